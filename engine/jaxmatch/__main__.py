@@ -1,0 +1,5 @@
+"""`python -m jaxmatch`."""
+
+from jaxmatch.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""Shape buckets: every new shape compiles again, so sizes are rounded up to a few."""
+
+import numpy as np
+
+
+def bucket(size: int, smallest: int = 8, *, steps: int = 1) -> int:
+    """The least bucket that holds `size`, with `steps` even steps from one power of two to the next.
+
+    >>> bucket(33), bucket(33, steps=2), bucket(3)
+    (64, 48, 8)
+    """
+    if size <= smallest:
+        return smallest
+    step = max(1, (1 << ((size - 1).bit_length() - 1)) // steps)
+    return -(-size // step) * step
+
+
+def pad(array: np.ndarray, size: int, axis: int = 0, value: float = 0) -> np.ndarray:
+    """`array`, filled up with `value` to `size` along `axis`."""
+    if array.shape[axis] == size:
+        return array
+    shape = list(array.shape)
+    shape[axis] = size
+    padded = np.full(shape, value, array.dtype)
+    padded[tuple(map(slice, array.shape))] = array
+    return padded

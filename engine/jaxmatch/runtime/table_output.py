@@ -1,0 +1,95 @@
+"""Columns written as TSV, CSV, JSON Lines, Parquet or xlsx. Text stays text in all of them."""
+
+import csv
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+from jaxmatch.runtime.atomic import atomic_output
+from jaxmatch.runtime.errors import InputError, StrPath
+from jaxmatch.runtime.tables import FORMULA
+
+Columns = Mapping[str, Sequence[Any]]
+"""Lists of str, int, float, bool or None, by heading."""
+
+MAX_SHEET_ROWS = 1_048_575
+MAX_CELL_LENGTH = 32_767
+
+
+def write_table(columns: Columns, path: StrPath) -> None:
+    """Write in the format that the extension names, whole or not at all."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in WRITERS:
+        raise InputError(f"{path}: unknown format; end the name in {', '.join(WRITERS)}")
+    with atomic_output(path) as scratch:
+        WRITERS[suffix](columns, scratch)
+
+
+def write_delimited(columns: Columns, stream: TextIO, delimiter: str = "\t") -> None:
+    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(_guarded, columns))
+    writer.writerows(zip(*(map(_guarded, column) for column in columns.values()), strict=True))
+
+
+def write_workbook(sheets: Mapping[str, Columns], path: Path) -> None:
+    """One sheet for each table. Use it inside `atomic_output`."""
+    import xlsxwriter
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
+    with path.open("wb") as stream, xlsxwriter.Workbook(stream, options) as workbook:
+        bold = workbook.add_format({"bold": True})
+        for name, columns in sheets.items():
+            sheet = workbook.add_worksheet(name)
+            # Without this, text in braces becomes an array formula.
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+            sheet.write_row(0, 0, list(columns), bold)
+            sheet.freeze_panes(1, 0)
+            for line, row in enumerate(zip(*columns.values(), strict=True), 1):
+                if sheet.write_row(line, 0, row):
+                    raise InputError(
+                        f"a sheet holds {MAX_SHEET_ROWS:,} rows and {MAX_CELL_LENGTH:,} characters "
+                        f"a cell, which row {line:,} exceeds; write CSV or Parquet"
+                    )
+
+
+def _guarded(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a cell; `read_table` takes it off again."""
+    if isinstance(value, str):
+        return f"'{value}" if FORMULA.match(value) else value
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def _tsv(columns: Columns, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        write_delimited(columns, stream)
+
+
+def _csv(columns: Columns, path: Path) -> None:
+    # Excel garbles anything but ASCII unless a byte-order mark says that it is UTF-8.
+    cells = (cell for column in (columns, *columns.values()) for cell in column)
+    plain = all(cell.isascii() for cell in cells if isinstance(cell, str))
+    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as stream:
+        write_delimited(columns, stream, ",")
+
+
+def _json_lines(columns: Columns, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        for row in zip(*columns.values(), strict=True):
+            print(json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False), file=stream)
+
+
+def _parquet(columns: Columns, path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    pq.write_table(pa.table(dict(columns)), path)
+
+
+WRITERS: dict[str, Callable[[Columns, Path], None]] = {
+    ".tsv": _tsv,
+    ".csv": _csv,
+    ".jsonl": _json_lines,
+    ".parquet": _parquet,
+    ".xlsx": lambda columns, path: write_workbook({"table": columns}, path),
+}

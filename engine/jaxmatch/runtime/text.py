@@ -1,0 +1,34 @@
+"""Files as bytes and as text."""
+
+from pathlib import Path
+
+from jaxmatch.runtime.errors import InputError, StrPath, file_errors
+
+MAX_FILE_BYTES = 2 << 30
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+
+
+def read_bytes(path: StrPath, limit: int = MAX_FILE_BYTES) -> bytes:
+    with file_errors(path):
+        if Path(path).stat().st_size > limit:
+            raise InputError(f"{path}: larger than the limit of {limit >> 20:,} MB")
+        return Path(path).read_bytes()
+
+
+def decode(data: bytes, origin: StrPath, encoding: str | None = None) -> str:
+    """`data` as text without a byte-order mark, in `encoding` or else the one detected."""
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{origin}: cannot be read as {encoding}: {error}") from error
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if best is None:
+        raise InputError(f"{origin}: not UTF-8, UTF-16, GBK or Windows-1252 text; give --encoding")
+    return str(best).removeprefix("\ufeff")
+
+
+def read_text(path: StrPath, encoding: str | None = None) -> str:
+    return decode(read_bytes(path), path, encoding)

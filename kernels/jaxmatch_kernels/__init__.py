@@ -1,0 +1,1 @@
+"""Matching kernels: arrays in, arrays out, one algorithm a module."""
