@@ -111,7 +111,7 @@ def search(
     graph: Neighbours,
     centres: np.ndarray,
     seed: int = 0,
-    settings: ColonySettings = ColonySettings(),  # noqa: B008
+    settings: ColonySettings = ColonySettings(),
     mapper: Mapper = map,
 ) -> Search:
     """Improve `centres` (bool[n]), keeping their number.
