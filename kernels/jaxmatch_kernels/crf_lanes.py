@@ -1,0 +1,102 @@
+"""Sixteen float32 values as one numba value, for loops that must stay in vector registers.
+
+LLVM splits the vector to fit the processor, so the same code serves AVX-512, AVX2 and NEON.
+Arrays are flat and contiguous, and no index is checked.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+_INDEX = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_lanes = _Lanes()
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    return builder.bitcast(builder.gep(array.data, [args[1]]), _VECTOR.as_pointer())
+
+
+def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, LANES), order))
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@intrinsic
+def load(_: Any, array: Any, at: Any) -> Any:
+    """array[at : at + LANES]."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
+
+    return _lanes(array, types.intp), build
+
+
+@intrinsic
+def store(_: Any, array: Any, at: Any, value: Any) -> Any:
+    """array[at : at + LANES] = value."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.void(array, types.intp, _lanes), build
+
+
+@intrinsic
+def splat(_: Any, value: Any) -> Any:
+    """The value in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), args[0], _INDEX(0))
+        return _shuffle(builder, first, [0] * LANES)
+
+    return _lanes(types.float32), build
+
+
+@intrinsic
+def add(_: Any, a: Any, b: Any) -> Any:
+    """a + b, lane by lane."""
+    return _lanes(a, b), lambda context, builder, signature, args: builder.fadd(*args)
+
+
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """The larger of a and b, lane by lane."""
+    return _lanes(a, b), lambda context, builder, signature, args: _larger(builder, *args)
+
+
+@intrinsic
+def peak(_: Any, vector: Any) -> Any:
+    """The largest value, and the first lane that holds it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        top = args[0]
+        for half in (8, 4, 2, 1):
+            top = _larger(builder, top, _shuffle(builder, top, [i ^ half for i in range(LANES)]))
+        hits = builder.bitcast(builder.fcmp_unordered("==", args[0], top), ir.IntType(LANES))
+        lane = builder.zext(builder.cttz(hits, cgutils.true_bit), cgutils.intp_t)
+        value = builder.extract_element(top, _INDEX(0))
+        return context.make_tuple(builder, signature.return_type, [value, lane])
+
+    return types.Tuple([types.float32, types.intp])(vector), build
