@@ -1,0 +1,88 @@
+"""The pairs worth scoring, and what their names say about them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jaxmatch.alignment.candidates import Candidates, union
+from jaxmatch.alignment.sparse_search import sparse_nearest
+from jaxmatch.ontology.lexicon import Lexicon
+from jaxmatch.ontology.meanings import Meanings, Readings
+from jaxmatch.ontology.model import Kind
+from jaxmatch.ontology.pool import Pool
+from jaxmatch.ontology.settings import Weights
+from jaxmatch.runtime.errors import StrPath
+
+NEIGHBOURS = 8
+_MOST_NEIGHBOURS = 128
+_EQUAL = 0.999
+
+
+class Named(NamedTuple):
+    """Candidates, source before target in the pool, scored by their names alone."""
+
+    pairs: Candidates
+    evidence: dict[str, np.ndarray]
+    encoder: str
+
+
+def find_candidates(
+    pool: Pool, encoder: StrPath | None, known: np.ndarray, weights: Weights, at_least: int = 0
+) -> Named:
+    """Each name's nearest by spelling and by meaning, and the `known` pairs [n, 2]."""
+    readings = None if encoder in (None, "none") else Readings(pool, encoder)
+    lexicon = Lexicon(pool, weights)
+    k = max(min(NEIGHBOURS + 2 * (len(pool.names) - 2), _MOST_NEIGHBOURS), at_least)
+    pairs = union(spelled_alike(pool, lexicon, k), Candidates(*known.T, np.ones(len(known))))
+    pairs = pairs._replace(scores=lexicon.similarity(pairs.sources, pairs.targets))
+    if readings is None or readings.encoder is None:
+        return Named(pairs, {"words": pairs.scores}, "none")
+
+    # Encoding is the slow step, and has nothing to add where every ontology has the same label.
+    meanings = Meanings(readings.encoder, readings.texts, ~_settled(pool, pairs) | (at_least > 0))
+    more = _ordered(pool, *meanings.neighbours(pool.owner, k))
+    more = more.take(~more.among(np.c_[pairs.sources, pairs.targets]))
+    a, b, by_words = union(pairs, more._replace(scores=lexicon.similarity(*more[:2])))
+    cosine = meanings.similarity(a, b)
+    cosine = np.where(np.isnan(cosine), by_words, cosine)
+    blend = by_words + weights.encoder * (cosine - by_words)
+    translated = np.minimum(weights.foreign_slope * cosine + weights.foreign_offset, 1)
+    foreign = readings.languages[a] & readings.languages[b] == 0
+    scores = np.where(foreign, np.maximum(blend, translated), blend)
+    return Named(
+        Candidates(a, b, scores), {"words": by_words, "encoder": cosine}, readings.encoder.name
+    )
+
+
+def spelled_alike(pool: Pool, lexicon: Lexicon, k: int, **search: int | None) -> Candidates:
+    vectors, owner = lexicon.spelling[lexicon.phrase], pool.owner[lexicon.concept]
+    found = [np.zeros((2, 0), np.int64)]
+    is_class = pool.kind[lexicon.concept] == Kind.CLASS
+    for rows in map(np.flatnonzero, (is_class, ~is_class)):
+        # With two ontologies, each side gets the whole budget for the other's names.
+        halves = [(rows[owner[rows] == s], rows[owner[rows] != s]) for s in (0, 1)]
+        for ours, theirs in halves if len(pool.names) == 2 else [(rows, rows)]:
+            groups = owner[ours], owner[theirs]
+            cosines, best = sparse_nearest(
+                vectors[ours], vectors[theirs], k, groups=groups, **search
+            )
+            query, slot = np.nonzero(cosines > 0.2)
+            found.append(np.stack([ours[query], theirs[best[query, slot]]]))
+    return _ordered(pool, *lexicon.concept[np.concatenate(found, axis=1)])
+
+
+def _ordered(pool: Pool, a: np.ndarray, b: np.ndarray) -> Candidates:
+    """Each pair once, less those of a class and a property."""
+    alike = (pool.kind[a] == Kind.CLASS) == (pool.kind[b] == Kind.CLASS)
+    a, b = a[alike], b[alike]
+    return union(Candidates(np.minimum(a, b), np.maximum(a, b), np.zeros(len(a), np.float32)))
+
+
+def _settled(pool: Pool, pairs: Candidates) -> np.ndarray:
+    """bool[concepts]: those with exactly one equal label in each other ontology."""
+    equal = pairs.take(pairs.scores >= _EQUAL)
+    ends = pool.seats(equal.sources, equal.targets)
+    _, seat, counts = np.unique(np.concatenate(ends), return_inverse=True, return_counts=True)
+    alone = (counts[seat] == 1).reshape(2, -1).all(axis=0)
+    partners = np.bincount(np.r_[equal.sources[alone], equal.targets[alone]], minlength=len(pool))
+    return partners == len(pool.names) - 1

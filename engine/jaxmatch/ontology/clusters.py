@@ -1,0 +1,99 @@
+"""The result of clustering."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxmatch.ontology.model import Concept
+from jaxmatch.ontology.pool import Pool
+from jaxmatch.ontology.settings import SKOS_SUFFIXES
+from jaxmatch.runtime.errors import StrPath
+from jaxmatch.runtime.table_output import write_table
+
+
+class Member(NamedTuple):
+    source: str
+    id: str
+    label: str
+    cluster: int
+    representative: str
+    """The label of the cluster's mode."""
+    representative_source: str
+    representative_id: str
+
+
+@dataclass(frozen=True, repr=False)
+class Clusters:
+    """A row for every concept. Clusters are numbered from 0, the largest first; each starts with its mode."""
+
+    columns: dict[str, list[Any]]
+    concepts: Sequence[Concept]
+    """Each row's concept, with its synonyms and links."""
+    settings: dict[str, Any]
+    """The method, the encoder, the k that KMACC ran with, and its objective before and after the ants."""
+
+    @classmethod
+    def of(cls, pool: Pool, mode: np.ndarray, settings: dict[str, Any]) -> "Clusters":
+        order = np.lexsort((mode != np.arange(len(pool)), mode, -np.bincount(mode)[mode]))
+        sources = [pool.names[owner] for owner in pool.owner.tolist()]
+        ids = [id for side in pool.sides for id in side.ids]
+        labels = [label for side in pool.sides for label in side.labels]
+        rows, modes = order.tolist(), mode[order].tolist()
+        columns = (
+            *([column[row] for row in rows] for column in (sources, ids, labels)),
+            (np.cumsum(mode[order] == order) - 1).tolist(),
+            *([column[row] for row in modes] for column in (labels, sources, ids)),
+        )
+        concepts = [pool.concepts[row] for row in rows]
+        return cls(dict(zip(Member._fields, columns, strict=True)), concepts, settings)
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    def __iter__(self) -> Iterator[Member]:
+        return map(Member._make, zip(*self.columns.values(), strict=True))
+
+    @property
+    def count(self) -> int:
+        """The number of clusters."""
+        return self.columns["cluster"][-1] + 1
+
+    def groups(self) -> list[list[Member]]:
+        found = defaultdict(list)
+        for member in self:
+            found[member.cluster].append(member)
+        return list(found.values())
+
+    def pairs(self) -> list[tuple[str, str, str, str]]:
+        """(source, id, source, id) for every two ontologies' concepts in a cluster, for `evaluate`."""
+        return [
+            (one.source, one.id, other.source, other.id)
+            for group in self.groups()
+            for one, other in combinations(group, 2)
+            if one.source != other.source
+        ]
+
+    def to_arrow(self) -> Any:
+        import pyarrow as pa
+
+        return pa.table(self.columns, metadata={k: str(v) for k, v in self.settings.items()})
+
+    def to_pandas(self) -> Any:
+        return self.to_arrow().to_pandas()
+
+    def save(self, path: StrPath) -> None:
+        """Write the table, or the merged hierarchy as SKOS if the name ends in .ttl, .nt or .rdf."""
+        if Path(path).suffix.lower() in SKOS_SUFFIXES:
+            from jaxmatch.ontology.skos import write_skos
+
+            write_skos(self, path)
+        else:
+            write_table(self.columns, path)
+
+    def __repr__(self) -> str:
+        return f"<Clusters: {len(self):,} concepts in {self.count:,} clusters>"
