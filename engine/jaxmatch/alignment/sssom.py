@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 import yaml
 
+from jaxmatch.alignment.references import Reference
 from jaxmatch.runtime.atomic import atomic_output
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.table_output import write_delimited
@@ -28,15 +29,9 @@ _EXACT = {
     _STANDARD["skos"] + "exactMatch",
     *(_STANDARD["owl"] + name for name in ("equivalentClass", "equivalentProperty", "sameAs")),
 }
-_IRI = re.compile(r"(?:[a-zA-Z][\w+.-]*://|urn:)")
 # The namespace keeps any escapes of the IRI, so that those in the local part are all ours.
 _SPLIT = re.compile(r"(.*(?:[#/:]|%[0-9A-Fa-f]{2})(?:[A-Z]+_(?=\d+$))?)(.*)", re.DOTALL)
 _REQUIRED = ("subject_id", "predicate_id", "object_id")
-
-
-def as_iri(source: str, id: str) -> str:
-    """An id that is no IRI, such as a row's, becomes http://<source>#<id>."""
-    return id if _IRI.match(id) else f"http://{quote(source)}#{id}"
 
 
 def write_sssom(alignment: "Alignment", path: StrPath) -> None:
@@ -45,10 +40,8 @@ def write_sssom(alignment: "Alignment", path: StrPath) -> None:
     prefixes = {namespace: prefix for prefix, namespace in _STANDARD.items()}
 
     def curie(source: str, id: str) -> str:
-        if not _IRI.match(id):
-            namespace, local = as_iri(source, ""), id
-        else:
-            namespace, local = _SPLIT.findall(id)[0]
+        is_iri = not Reference("", id).bare
+        namespace, local = _SPLIT.findall(id)[0] if is_iri else (Reference(source, "").iri, id)
         if namespace not in prefixes:
             obo = re.search(r"/obo/([A-Z]+)_$", namespace)
             stem = obo[1] if obo else re.sub(r"^[\d_]+|\W", "", source, flags=re.ASCII) or "ns"

@@ -20,7 +20,8 @@ from jaxmatch.runtime.table_output import WRITERS
 @scoring
 @options.output(
     (*WRITERS, *SKOS_SUFFIXES),
-    f"Write the table ({', '.join(WRITERS)}), or the merged hierarchy as SKOS ({', '.join(SKOS_SUFFIXES)}).",
+    f"Write the table ({', '.join(WRITERS)}), or the merged hierarchy "
+    f"as SKOS ({', '.join(SKOS_SUFFIXES)}).",
 )
 @options.known
 @options.rejected

@@ -16,6 +16,7 @@ from jaxmatch.runtime.errors import StrPath
 NEIGHBOURS = 8
 _MOST_NEIGHBOURS = 128
 _EQUAL = 0.999
+_UNLIKE = 0.2
 
 
 class Named(NamedTuple):
@@ -46,9 +47,18 @@ def find_candidates(
     cosine = meanings.similarity(a, b)
     cosine = np.where(np.isnan(cosine), by_words, cosine)
     blend = by_words + weights.encoder * (cosine - by_words)
+    # The encoder reads one name, so it cannot overrule two synonyms that are equal.
+    blend = np.where(
+        by_words >= weights.related, np.maximum(blend, weights.derived * by_words), blend
+    )
+    # Shared words raise a cosine by themselves. Without any, it is evidence of its own.
+    reworded = (by_words < _UNLIKE) & (readings.read_in[a] == readings.read_in[b])
+    blend = np.where(reworded, np.maximum(blend, weights.paraphrase * cosine), blend)
     translated = np.minimum(weights.foreign_slope * cosine + weights.foreign_offset, 1)
     foreign = readings.languages[a] & readings.languages[b] == 0
     scores = np.where(foreign, np.maximum(blend, translated), blend)
+    # To an encoder, 3 is much like 8 and left like right.
+    scores = np.where(lexicon.opposed(a, b), np.minimum(scores, by_words), scores)
     return Named(
         Candidates(a, b, scores), {"words": by_words, "encoder": cosine}, readings.encoder.name
     )

@@ -29,13 +29,13 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Clusters:
-    """A row for every concept. Clusters are numbered from 0, the largest first; each starts with its mode."""
+    """A row for every concept. Clusters count from 0, the largest first; each mode leads its own."""
 
     columns: dict[str, list[Any]]
     concepts: Sequence[Concept]
     """Each row's concept, with its synonyms and links."""
     settings: dict[str, Any]
-    """The method, the encoder, the k that KMACC ran with, and its objective before and after the ants."""
+    """The method, the encoder, KMACC's k, and its objective before and after the ants."""
 
     @classmethod
     def of(cls, pool: Pool, mode: np.ndarray, settings: dict[str, Any]) -> "Clusters":
@@ -70,7 +70,7 @@ class Clusters:
         return list(found.values())
 
     def pairs(self) -> list[tuple[str, str, str, str]]:
-        """(source, id, source, id) for every two ontologies' concepts in a cluster, for `evaluate`."""
+        """(source, id, source, id) for every two members from different ontologies."""
         return [
             (one.source, one.id, other.source, other.id)
             for group in self.groups()
@@ -87,7 +87,7 @@ class Clusters:
         return self.to_arrow().to_pandas()
 
     def save(self, path: StrPath) -> None:
-        """Write the table, or the merged hierarchy as SKOS if the name ends in .ttl, .nt or .rdf."""
+        """Write the table; or the merged hierarchy as SKOS, to a .ttl, .nt or .rdf file."""
         if Path(path).suffix.lower() in SKOS_SUFFIXES:
             from jaxmatch.ontology.skos import write_skos
 

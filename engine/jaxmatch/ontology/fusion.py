@@ -13,6 +13,7 @@ from jaxmatch.ontology.settings import Weights
 from jaxmatch_kernels.word_overlap import pair_products
 
 ROUNDS = 2
+_FEW_TOPS = 12
 
 
 def fuse(
@@ -46,7 +47,7 @@ def _structure(pool: Pool, pairs: Candidates, anchors: Candidates, weights: Weig
     reaches = mapped @ pool.members.T
 
     def agreement(near: csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """The cosine of the anchored neighbours, damped where they are few; and if both have any."""
+        """The anchored neighbours' cosine, damped where they are few; and if both have any."""
         shared = pair_products(as_rows(tidy(near @ one_way)), as_rows(near), a, b)
         anchored = (near.multiply(near) @ reaches).toarray()
         most = np.sqrt(anchored[a, pool.owner[b]] * anchored[b, pool.owner[a]])
@@ -54,9 +55,13 @@ def _structure(pool: Pool, pairs: Candidates, anchors: Candidates, weights: Weig
 
     parents, _ = agreement(pool.above)
     children, both = agreement(pool.below)
+    # Top classes share the implied root, which says less the more of them there are.
+    top = (np.diff(pool.above.indptr) == 0) & (pool.kind == Kind.CLASS)
+    top = top * np.minimum(_FEW_TOPS / np.bincount(pool.owner, top).clip(1), 1)[pool.owner]
     size = np.log1p(pool.below.sum(axis=1))
     bonus = (
         weights.parents * parents
+        + weights.tops * np.sqrt(top[a] * top[b])
         + weights.children * children
         - weights.other_children * both
         - weights.size * abs(size[a] - size[b]) / (1 + size[a] + size[b])

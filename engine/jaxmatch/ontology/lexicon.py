@@ -57,9 +57,9 @@ class Lexicon:
         related = thesaurus.lookalikes(list(vocabulary), grams).maximum(
             thesaurus.substitutes(exchanged, len(vocabulary))
         )
-        # Under "muscle", a triceps is a triceps muscle; with the range Paper, writes is writes paper.
+        # Under Muscle, "triceps" implies "muscle"; with the range Paper, "writes" implies "paper".
         contexts = pattern(used + (pool.above + pool.domains + pool.ranges) @ used)
-        self._totals = bags.sum(axis=1)
+        self._totals, self._usual_word = bags.sum(axis=1), bags.data.mean()
         self._tables = (
             *map(as_rows, (bags, tidy(related), contexts * np.float32(weights.implied))),
             weights.topical * self._topical(pool, present, used),
@@ -69,7 +69,10 @@ class Lexicon:
         contrasts = [
             (no, marks.setdefault(m, len(marks))) for no, m in map(words.contrast, phrases)
         ]
-        self._negated, self._marks = np.array(contrasts).T
+        # A bare head stands for its concept's label, and keeps what tells that apart.
+        bare = self.trust == np.float32(weights.bare_head)
+        whole = np.where(bare, self.phrase[self.starts[self.concept]], self.phrase)
+        self._negated, self._marks = np.array(contrasts)[whole].T
 
     def similarity(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """float32[pairs]: the share of their words that the best two names have in common."""
@@ -77,17 +80,33 @@ class Lexicon:
         def tile(part: slice) -> np.ndarray:
             pair, ours, theirs, firsts = crossed(self.starts, a[part], b[part])
             x, y = self.phrase[ours], self.phrase[theirs]
-            shared = covered_weight(*self._tables, x, y, b[part][pair])
-            shared += covered_weight(*self._tables, y, x, a[part][pair])
-            shared *= self.trust[ours] * self.trust[theirs] / (self._totals[x] + self._totals[y])
-            left, right = self._marks[x], self._marks[y]
-            opposed = (left != right) & (left > 0) & (right > 0)
-            shared[opposed | (self._negated[x] != self._negated[y])] *= self._weights.contrast
+            unsaid = (
+                self._totals[x] - covered_weight(*self._tables, x, y, b[part][pair]),
+                self._totals[y] - covered_weight(*self._tables, y, x, a[part][pair]),
+            )
+            shared = 1 - (unsaid[0] + unsaid[1]) / (self._totals[x] + self._totals[y])
+            # One word is a small share of long names, yet to replace it makes another concept.
+            replaced = (2 * np.minimum(*unsaid) / self._usual_word - 1).clip(0, 1)
+            replaced *= ((self._totals[x] + self._totals[y]) / self._usual_word / 4 - 1).clip(0, 1)
+            shared *= (
+                self.trust[ours] * self.trust[theirs] * (1 - self._weights.replaced * replaced)
+            )
+            shared = shared.clip(0, 1)
+            opposed = self._opposed(ours, theirs) | (self._negated[ours] != self._negated[theirs])
+            shared[opposed] *= self._weights.contrast
             return np.maximum.reduceat(shared, firsts)
 
         counts = np.diff(self.starts)
         step = _TILE_CROSSINGS * len(a) // max(counts[a] @ counts[b], 1) + 1
         return np.concatenate([np.zeros(0, np.float32), *spread(tile, slices(len(a), step))])
+
+    def opposed(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """bool[pairs]: whether the labels differ in a number, or as left does from right."""
+        return self._opposed(self.starts[a], self.starts[b])
+
+    def _opposed(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        left, right = self._marks[ours], self._marks[theirs]
+        return (left != right) & (left > 0) & (right > 0)
 
     def _topical(self, pool: Pool, present: csr_array, used: csr_array) -> np.ndarray:
         """float32[words]: how far each names the ontologies' subject, and so goes without saying.

@@ -61,9 +61,7 @@ def match_ontologies(
     if repair and not top_k:
         kept = coherent(pool, pairs.take(chosen), fixed[chosen])
         if dropped := np.count_nonzero(~kept):
-            note(
-                f"{dropped:,} mappings dropped: they made a subclass cycle or joined disjoint classes"
-            )
+            note(f"{dropped:,} mappings dropped for making cycles or joining disjoint classes")
         chosen = chosen[kept]
 
     ours, theirs = pool.sides

@@ -10,19 +10,18 @@ from jaxmatch.labels.encoder import Encoder, choose_encoder
 from jaxmatch.labels.normalise import HAN, readable
 from jaxmatch.labels.pretrained import ENGLISH, default_encoder
 from jaxmatch.ontology.model import Name
-from jaxmatch.ontology.pool import Pool, crossed
+from jaxmatch.ontology.pool import Pool
 from jaxmatch.runtime.errors import StrPath
 from jaxmatch.runtime.tiles import slices, spread
-
-NAMES_READ = 2
 
 
 class Readings:
     """What each concept is called in the language that the ontologies share best.
 
     Attributes:
-        texts: For each concept, up to `NAMES_READ` names; in its own language if it has none there.
+        texts: One name for each concept; in another language if it has none in that one.
         languages: uint64[concepts], a bit for each language in which it has a name.
+        read_in: uint64[concepts], the bit of the language of its text.
         encoder: The one chosen for these texts.
     """
 
@@ -41,13 +40,12 @@ class Readings:
         ranked = sorted(sorted(set().union(*counts)), key=coverage, reverse=True)
         bit = {language: 1 << min(number, 63) for number, language in enumerate(ranked)}
         self.languages = np.array([sum({bit[each] for each in s}) for s in spoken], np.uint64)
-        self.texts = []
-        for found, languages in zip(names, spoken, strict=True):
-            best = min(languages, key=lambda language: (bit[language], language))
-            chosen = (name for name in sorted(found, key=lambda n: n.rank) if name.language == best)
-            self.texts.append(list(dict.fromkeys(readable(n.text) for n in chosen))[:NAMES_READ])
-        firsts = [texts[0] for texts in self.texts]
-        sides = (list(compress(firsts, pool.owner == side)) for side in range(len(pool.names)))
+        self.read_in = self.languages & -self.languages
+        self.texts = [
+            readable(min(found, key=lambda name: (bit[name.language], name.rank)).text)
+            for found in names
+        ]
+        sides = (list(compress(self.texts, pool.owner == side)) for side in range(len(pool.names)))
         self.encoder = choose_encoder(encoder, *sides)
 
 
@@ -66,37 +64,31 @@ def _tagged(pool: Pool) -> list[list[Name]]:
 
 
 class Meanings:
-    """Unit vectors for the names of the `wanted` concepts."""
+    """Unit vectors for the `wanted` concepts (a mask)."""
 
-    def __init__(self, encoder: Encoder, texts: list[list[str]], wanted: np.ndarray) -> None:
-        counts = np.array([len(each) for each in texts]) * wanted
-        self._starts = np.cumsum([0, *counts])
-        self._concept = np.repeat(np.arange(len(texts)), counts)
-        self._vectors = encoder.encode([text for each in compress(texts, wanted) for text in each])
-        self._wanted = wanted
+    def __init__(self, encoder: Encoder, texts: list[str], wanted: np.ndarray) -> None:
+        self._wanted, self._row = wanted, np.cumsum(wanted) - 1
+        self._vectors = encoder.encode(list(compress(texts, wanted)))
 
-    def neighbours(self, owner: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Pairs of concepts: each name's k nearest in the other ontologies."""
+    def neighbours(self, owner: np.ndarray, k: int) -> np.ndarray:
+        """int[2, pairs]: each concept with its k nearest in the other ontologies."""
         found = [np.zeros((2, 0), np.int64)]
-        owners = owner[self._concept]
+        owners = owner[self._wanted]
         for side in np.unique(owners):
             ours, theirs = np.flatnonzero(owners == side), np.flatnonzero(owners != side)
             if len(theirs):
                 _, best = nearest(self._vectors[ours], self._vectors[theirs], min(k, len(theirs)))
                 found.append(np.stack([ours.repeat(best.shape[1]), theirs[best.ravel()]]))
-        a, b = self._concept[np.concatenate(found, axis=1)]
-        return a, b
+        return np.flatnonzero(self._wanted)[np.concatenate(found, axis=1)]
 
     def similarity(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """float32[pairs]: the best cosine of two names; NaN where a concept was not encoded."""
+        """float32[pairs]: cosines; NaN where a concept was not encoded."""
         cosines = np.full(len(a), np.nan, np.float32)
         encoded = np.flatnonzero(self._wanted[a] & self._wanted[b])
 
         def tile(part: slice) -> None:
-            pairs = encoded[part]
-            _, ours, theirs, firsts = crossed(self._starts, a[pairs], b[pairs])
-            products = np.einsum("ij,ij->i", self._vectors[ours], self._vectors[theirs])
-            cosines[pairs] = np.maximum.reduceat(products, firsts)
+            ours, theirs = (self._vectors[self._row[ends[encoded[part]]]] for ends in (a, b))
+            cosines[encoded[part]] = np.einsum("ij,ij->i", ours, theirs)
 
         list(spread(tile, slices(len(encoded), 512)))
         return cosines

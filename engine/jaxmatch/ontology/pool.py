@@ -143,7 +143,7 @@ def incidence(rows: Iterable[Sequence[int]], width: int) -> csr_array:
 
 
 def crossed(starts: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Cross the rows that belong to a[p] with those of b[p]; concept c has starts[c] … starts[c + 1].
+    """Cross the rows of a[p] with those of b[p], where c has the rows starts[c] … starts[c + 1].
 
     Gives each crossing's pair, its two rows, and where each pair's crossings begin.
     """

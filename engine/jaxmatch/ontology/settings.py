@@ -50,22 +50,25 @@ class Weights:
     implied: float = 0.7
     topical: float = 0.5
     forgiven: float = 0.85
-    contrast: float = 0.5
+    replaced: float = 0.2
+    contrast: float = 0.4
 
     # The encoder's share beside the words; across languages, a line through its cosine.
     encoder: float = 0.25
+    paraphrase: float = 0.95
     foreign_slope: float = 1.2
     foreign_offset: float = -0.13
 
     parents: float = 0.24
+    tops: float = 0.13
     children: float = 0.36
-    other_children: float = 0.05
-    size: float = 0.05
+    other_children: float = 0.03
+    size: float = 0.14
     domain: float = 0.4
     other_domain: float = 0.26
     range: float = 0.35
     other_range: float = 0.22
-    property: float = 0.04
+    property: float = 0.06
     other_kind: float = 0.3
     background: float = 0.3
 
@@ -74,5 +77,5 @@ class Weights:
     lead: float = 0.15
 
     # The sum that scores 0.5, and the step that multiplies the odds by e.
-    even: float = 0.77
+    even: float = 0.755
     scale: float = 0.1

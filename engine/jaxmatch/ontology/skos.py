@@ -71,7 +71,7 @@ def _literal(name: Name) -> Literal:
 
 
 def _broader(clusters: "Clusters") -> dict[int, list[int]]:
-    """Each cluster's parents. Of the links on a cycle, those that more members attest come first."""
+    """Each cluster's parents. A cycle loses the link that the fewest members attest."""
     number = {member[:2]: member.cluster for member in clusters}
     votes = Counter(
         (member.cluster, above)

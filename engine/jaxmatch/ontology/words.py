@@ -28,6 +28,8 @@ _SPELLINGS = [
     }.items()
 ]
 _LINKS = frozenset(("of", "Of", "for", "For"))
+_DIGITS = "一二三四五六七八九十"
+_CHINESE_ORDINAL = re.compile(f"第([{_DIGITS}])(?![{_DIGITS}百])")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
 _NUMBERS = {
@@ -35,11 +37,20 @@ _NUMBERS = {
     for series in (_ORDINALS, _ROMAN)
     for number, word in enumerate(series.split(), 1)
 }
-_EMPTY = frozenset(["of", "the", "and", "an", "has", "have", "is", "are", "was", "been", "的", "之", "与", "和", "及"])
-_NEGATIONS = frozenset(["non", "not", "no", "without", "非", "不", "无", "未"])
-_OPPOSED = frozenset(
-    ["left", "right", "male", "female", "upper", "lower", "inner", "outer", "min", "max", "minimum", "maximum", "north", "south", "east", "west", "左", "右", "男", "女", "男性", "女性", "最高", "最低", "最大", "最小"]
-)
+_EMPTY = frozenset(str.split("of the and an has have is are was been 的 之 与 和 及"))
+_NEGATIONS = frozenset(str.split("non not no without 非 不 无 未"))
+_OPPOSED = {
+    word: group[0]
+    for group in (
+        entry.split("/")
+        for entry in str.split(
+            "left/左 right/右 male/男/男性 female/女/女性 min/minimum/最低/最小 max/maximum/最高/最大 "
+            "upper/superior lower/inferior north/northern south/southern east/eastern west/western "
+            "urban/城镇/城市 rural/农村/乡村 import/进口 export/出口"
+        )
+    )
+    for word in group
+}
 
 
 def without_asides(text: str) -> str:
@@ -51,14 +62,17 @@ def split(text: str) -> list[str]:
     """The words of a name in their own case, without accents; Chinese is cut into words."""
     text = _POSSESSIVE.sub("", _CAMEL.sub(" ", simplify(text)))
     if text.isascii():
-        return _WORD.findall(text)
+        return _WORD.findall(text) or [text]
+    text = _CHINESE_ORDINAL.sub(lambda found: f" {_DIGITS.index(found[1]) + 1} ", text)
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     words = []
     for word in _WORD.findall(unicodedata.normalize("NFC", plain)):
         if "\u3400" <= word[0] <= "\u9fff":
             import rjieba
 
-            words += rjieba.cut(word)
+            # A word of four characters is two of two, which other names use apart.
+            for cut in rjieba.cut(word):
+                words += [cut[:2], cut[2:]] if len(cut) == 4 else [cut]
         else:
             words.append(word)
     return words or [text]
@@ -118,6 +132,8 @@ def initialisms(names: Iterable[Sequence[str]]) -> dict[str, list[Sequence[str]]
 
 
 def contrast(name: Words) -> tuple[bool, frozenset[str]]:
-    """Whether a name is negated, and the numbers and one-of-a-set words that tell it from its like."""
-    marks = frozenset(word for word in name if word in _OPPOSED or word[0].isdigit())
+    """Whether a name is negated, and its numbers and words such as left, which tell it apart."""
+    marks = frozenset(
+        _OPPOSED.get(word, word) for word in name if word in _OPPOSED or word[0].isdigit()
+    )
     return not _NEGATIONS.isdisjoint(name), marks

@@ -51,7 +51,7 @@ def _statements(path: StrPath, encoding: str | None) -> Statements:
     data = read_bytes(path)
     if _XML.match(data[:4096].replace(b"\0", b"")):
         root = parse_xml(data, path, encoding)
-        if local_name(root) == "Ontology" and not any("rdf-syntax" in key for key in root.keys()):
+        if local_name(root) == "Ontology" and not any("rdf-syntax" in key for key in root.attrib):
             return owl_xml.statements(root, path)
         return rdf.xml_statements(root, path)
     text = decode(data, path, encoding)

@@ -13,7 +13,10 @@ _LEVELS = {
     for number, digit in enumerate("一二三四五六", 1)
 }
 HEADINGS = {
-    "id": ("id", "iri", "uri", "code", "concept id", "编号", "编码", "代码", "指标编号", "指标编码", "指标代码"),
+    "id": (
+        *("id", "iri", "uri", "code", "concept id"),
+        *("编号", "编码", "代码", "指标编号", "指标编码", "指标代码"),
+    ),
     "label": (
         *("label", "preflabel", "preferred label", "name", "term", "concept", "indicator"),
         *("名称", "指标名称", "概念名称", "概念", "指标", "标签", *_LEVELS["level 1"]),
