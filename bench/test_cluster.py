@@ -1,4 +1,4 @@
-"""The ant colony beside NumPy and the memory bus, KMACC beside FasterPAM, and a large collection."""
+"""The ant colony beside NumPy and the memory bus; KMACC beside FasterPAM, and at scale."""
 
 import time
 

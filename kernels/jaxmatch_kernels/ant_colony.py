@@ -40,7 +40,7 @@ class ColonySettings:
     deposit: float = 0.1
     head_start: float = 2.0
     iterations: int = 50
-    patience: int = 3
+    patience: int = 5
 
     def __post_init__(self) -> None:
         if self.ants < 1 or not (0 <= self.greed < 1 and 0 <= self.evaporation <= 1):
@@ -117,7 +117,7 @@ def search(
     """Improve `centres` (bool[n]), keeping their number.
 
     The concepts that ants chose in place of a farther centre are tried as centres, the most
-    wanted first. A move stands only if the sum of distances falls, so the last is the best.
+    wanted first. No move raises the sum of distances, so the last centres are the best.
     """
     state = moves.start(graph, centres)
     colony = lay_pheromone(graph, state.centre[:, 0], settings)

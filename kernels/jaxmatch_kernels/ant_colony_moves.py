@@ -65,7 +65,7 @@ def _reassign(graph: Neighbours, state: Centres, concepts: np.ndarray) -> None:
 
 @native
 def try_centres(graph: Neighbours, state: Centres, wanted: np.ndarray) -> int:
-    """Swap each of `wanted` in turn for the centre best closed, if that gains. Counts the swaps."""
+    """Swap each of `wanted` in turn for the centre best closed, unless that loses; count the gains."""
     indices, distances, far = graph
     is_centre, centre, distance, loss = state
     cheapest = [(loss[c], c) for c in np.flatnonzero(is_centre)]
@@ -97,10 +97,11 @@ def try_centres(graph: Neighbours, state: Centres, wanted: np.ndarray) -> int:
                 if loss[rival] - relief[rival] < cost:
                     cost, old = loss[rival] - relief[rival], rival
                 relief[rival] = 0
-        if gain > cost + 1e-6 * far:
+        # A swap that changes nothing is made too: it may open the way to one that gains.
+        if gain >= cost - 1e-12:
             is_centre[old], is_centre[new] = False, True
             _reassign(graph, state, indices[old])
             _reassign(graph, state, indices[new])
             heapq.heappush(cheapest, (loss[new], np.int64(new)))
-            swaps += 1
+            swaps += gain > cost + 1e-6 * far
     return swaps

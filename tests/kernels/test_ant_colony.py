@@ -34,7 +34,7 @@ def test_the_objective_only_falls_and_ends_near_a_swap_optimum(seed):
     start = np.arange(150) < 25
     centres, objectives, _ = search(graph, start, seed)
     assert centres.sum() == 25 and start[:25].all()
-    assert (np.diff(objectives) <= 0).all()
+    assert (np.diff(objectives) <= 1e-9).all()
     assert objectives[0] == pytest.approx(full[:, start].min(1).sum())
     assert objectives[-1] == pytest.approx(full[:, centres].min(1).sum())
     for old in np.flatnonzero(centres):

@@ -169,7 +169,8 @@ def test_bad_files_are_refused_with_place_and_cause(read, name, text, message):
 
 
 def test_a_table_with_parents_synonyms_and_attributes(read):
-    text = "指标体系\n编号;名称;上级;别名;属性;单位\n01;经济;0;;;\n02;产值;经济;GDP|总产值;口径:文本=当年价;元"
+    text = "指标体系\n编号;名称;上级;别名;属性;单位\n01;经济;0;;;\n"
+    text += "02;产值;经济;GDP|总产值;口径:文本=当年价;元"
     concept = read(text, "o.csv", "gbk")["02"]
     assert concept.parents == ("01",)
     assert [name.text for name in concept.names] == ["产值", "GDP", "总产值"]

@@ -29,7 +29,7 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Clusters:
-    """A row for every concept. Clusters count from 0, the largest first; each mode leads its own."""
+    """A row for every concept. Clusters count from 0, largest first, each led by its mode."""
 
     columns: dict[str, list[Any]]
     concepts: Sequence[Concept]

@@ -67,6 +67,15 @@ def _structure(pool: Pool, pairs: Candidates, anchors: Candidates, weights: Weig
         - weights.size * abs(size[a] - size[b]) / (1 + size[a] + size[b])
     )
 
+    if len(pool.names) > 2:
+        # The other ontologies vote: for a pair if they match both ends alike, else against.
+        votes = pair_products(as_rows(mapped), as_rows(mapped), a, b)
+        reached, degree = reaches.toarray(), mapped.sum(axis=1)
+        voters = np.maximum(
+            degree[a] - reached[a, pool.owner[b]], degree[b] - reached[b, pool.owner[a]]
+        )
+        bonus += (weights.peers * votes - weights.other_peers * (voters - votes)) / (voters + 1)
+
     rows = np.flatnonzero(pool.kind[a] != Kind.CLASS)
     a, b = a[rows], b[rows]
     bonus[rows] -= weights.property + weights.other_kind * (pool.kind[a] != pool.kind[b])

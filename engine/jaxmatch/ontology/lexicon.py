@@ -111,7 +111,7 @@ class Lexicon:
     def _topical(self, pool: Pool, present: csr_array, used: csr_array) -> np.ndarray:
         """float32[words]: how far each names the ontologies' subject, and so goes without saying.
 
-        Such a word is a class by itself in two of them, and part of many names in one.
+        Such a word is a class by itself in most of them, and part of many names in one.
         """
         members = pool.members
         alone = (np.diff(present.indptr) == 1)[self.phrase] & (self.trust >= self._weights.label)
@@ -123,9 +123,9 @@ class Lexicon:
         shape = members.shape[0], used.shape[1]
         classes = pattern(csr_array((np.ones(len(which)), (owners, which)), shape)).sum(axis=0)
         share = diags_array(1 / (members.sum(axis=1) + 50)) @ members @ used
-        return ((classes > 1) * np.minimum(share.max(axis=0).toarray() / 0.05, 1)).astype(
-            np.float32
-        )
+        return (
+            (classes > len(pool.names) / 2) * np.minimum(share.max(axis=0).toarray() / 0.05, 1)
+        ).astype(np.float32)
 
 
 def _phrases(

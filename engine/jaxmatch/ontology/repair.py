@@ -25,7 +25,9 @@ def merge(
 ) -> np.ndarray:
     """int32[concepts]: a member of each one's group, after joining along the pairs that stay.
 
-    A group also takes no more than one concept from each ontology, and no pair `apart` [n, 2].
+    A group takes no pair `apart` [n, 2], and no two concepts of one ontology, which rules out
+    disjoint ones. Disjointness is not inherited here: chained through many ontologies, it
+    forbids more true pairs than false ones.
     """
     merged = _Merged(pool, pairs, np.zeros((0, 2), int) if apart is None else apart, exclusive=True)
     merged.admit(pairs, np.zeros(len(pairs.scores), bool) if fixed is None else fixed)
@@ -61,8 +63,8 @@ class _Merged:
         self.parents = _lists(relation(child[inside], parent[inside], size))
 
         self.sets = [(0, 0)] * size
-        disjoint = _lists(pool.disjoint + pool.disjoint.T.tocsr())
-        bits = {c: 1 << n for n, c in enumerate(c for c in range(size) if disjoint[c])}
+        disjoint = [] if exclusive else _lists(pool.disjoint + pool.disjoint.T.tocsr())
+        bits = {c: 1 << n for n, c in enumerate(c for c, others in enumerate(disjoint) if others)}
         for concept, bit in bits.items():
             barred = sum(bits[other] for other in disjoint[concept])
             for group, sets in list(self._inherited([concept], bit, barred)):

@@ -12,7 +12,7 @@ Words = tuple[str, ...]
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(
-    r"[\u3400-\u9fff]+|\d+(?:(?:st|nd|rd|th)(?![a-z])|\.\d+)?|[^\W\d_\u3400-\u9fff]+"
+    r"[\u3400-\u9fff]+|\d+(?:(?:st|nd|rd|th)(?![a-z])|\.\d+)?|[^\W\d_\u3400-\u9fff]+|(?<=\w)[+#]+"
 )
 _POSSESSIVE = re.compile(r"['’]s(?![^\W_])")
 _ACCENT = re.compile("[\u0300-\u036f\u064b-\u0652]")
@@ -44,9 +44,9 @@ _OPPOSED = {
     for group in (
         entry.split("/")
         for entry in str.split(
-            "left/左 right/右 male/男/男性 female/女/女性 min/minimum/最低/最小 max/maximum/最高/最大 "
-            "upper/superior lower/inferior north/northern south/southern east/eastern west/western "
-            "urban/城镇/城市 rural/农村/乡村 import/进口 export/出口"
+            "left/左 right/右 male/男/男性 female/女/女性 min/minimum/最低/最小 "
+            "max/maximum/最高/最大 upper/superior lower/inferior north/northern south/southern "
+            "east/eastern west/western urban/城镇/城市 rural/农村/乡村 import/进口 export/出口"
         )
     )
     for word in group
