@@ -4,7 +4,7 @@ import numpy as np
 
 
 def bucket(size: int, smallest: int = 8, *, steps: int = 1) -> int:
-    """The least bucket that holds `size`, with `steps` even steps from one power of two to the next.
+    """The least bucket that holds `size`, with `steps` even steps between powers of two.
 
     >>> bucket(33), bucket(33, steps=2), bucket(3)
     (64, 48, 8)

@@ -36,7 +36,7 @@ def on_cpu() -> bool:
 
 @contextmanager
 def using(device: str | None) -> Iterator[None]:
-    """Run on `cpu`, `gpu` or `tpu` (all of that kind) or on one, as `gpu:1`. None changes nothing."""
+    """Run on `cpu`, `gpu` or `tpu` (all of that kind) or on one, as `gpu:1`, if not None."""
     if device is None:
         yield
         return

@@ -1,0 +1,1 @@
+"""From candidate pairs to a result: selection, decisions, file formats and scoring."""
