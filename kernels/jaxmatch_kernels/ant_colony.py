@@ -18,6 +18,7 @@ from jaxmatch_kernels.native import native
 Mapper = Callable[[Callable[[slice], None], list[slice]], Iterable[None]]
 
 _TILE_CELLS = 1 << 19
+_STRIDE = 8
 # Evaporation stops here: no candidate is ruled out for good, and no float goes subnormal.
 _LEAST_PHEROMONE = np.float32(1e-3)
 
@@ -158,18 +159,27 @@ def choose(
     """
     rows, width = pheromone.shape
     ants = choices.shape[1]
-    running = np.empty(width, np.float32)
+    weights = np.empty(width, np.float32)
+    # Floats that are not negative order as their bits do, and an integer maximum vectorises.
+    ranks = weights.view(np.int32)
+    running = np.full(width + _STRIDE, np.inf, np.float32)
     marks = np.empty(ants, np.float32)
     for row in range(rows):
-        total, top, best, used = np.float32(0), np.float32(-1), 0, 0
-        while used < width and attraction[row, used] > 0:
-            trail = pheromone[row, used] if alpha == 1 else pheromone[row, used] ** alpha
-            weight = trail * attraction[row, used]
-            best = used if weight > top else best
-            top = max(top, weight)
-            total += weight
-            running[used] = total
-            used += 1
+        if alpha == 1:
+            for slot in range(width):
+                weights[slot] = pheromone[row, slot] * attraction[row, slot]
+        else:
+            for slot in range(width):
+                weights[slot] = pheromone[row, slot] ** alpha * attraction[row, slot]
+        total, top, used = np.float32(0), 0, 0
+        for slot in range(width):
+            top = max(top, np.int64(ranks[slot]) << 32 | width - slot)
+            used += ranks[slot] > 0
+        best = width - (top & 0xFFFFFFFF)
+        for slot in range(used):
+            total += weights[slot]
+            running[slot] = total
+        running[max(used - 1, 0) : used + _STRIDE] = np.inf
         base = _mix(np.uint32(stream ^ _mix(np.uint32(first + row))))
         stretch = total / (np.float32(1) - greed)
         for ant in range(ants):
@@ -178,10 +188,12 @@ def choose(
             marks[ant] = (draw - greed) * stretch
             choices[row, ant] = best if marks[ant] < 0 else 0
         # Counting the sums below each mark has no branch, and runs across the ants at once.
-        for slot in range(used - 1):
-            edge = running[slot]
+        for block in range((used + _STRIDE - 2) // _STRIDE):
             for ant in range(ants):
-                choices[row, ant] += np.int32(edge <= marks[ant])
+                passed = np.int32(0)
+                for slot in range(_STRIDE):
+                    passed += running[np.uint64(block * _STRIDE + slot)] <= marks[ant]
+                choices[row, ant] += passed
 
 
 @native

@@ -65,7 +65,7 @@ def _reassign(graph: Neighbours, state: Centres, concepts: np.ndarray) -> None:
 
 @native
 def try_centres(graph: Neighbours, state: Centres, wanted: np.ndarray) -> int:
-    """Swap each of `wanted` in turn for the centre best closed, unless that loses; count the gains."""
+    """Swap each of `wanted` for the centre best closed, unless that loses; count the gains."""
     indices, distances, far = graph
     is_centre, centre, distance, loss = state
     cheapest = [(loss[c], c) for c in np.flatnonzero(is_centre)]

@@ -40,8 +40,9 @@ def path_length(taxonomy: Taxonomy, a: ArrayLike, b: ArrayLike) -> Array:
 
     In a tree or a forest this is the number of edges between the two.
     """
-    shared = taxonomy.depth[_common_ancestors(taxonomy, a, b)].max(axis=-1)
-    length = taxonomy.depth[a] + taxonomy.depth[b] - 2 * shared
+    depth = jnp.asarray(taxonomy.depth)
+    shared = depth[_common_ancestors(taxonomy, a, b)].max(axis=-1)
+    length = depth[a] + depth[b] - 2 * shared
     return jnp.where(shared > 0, length, jnp.int32(-1))
 
 
@@ -70,7 +71,8 @@ def _common_ancestors(taxonomy: Taxonomy, a: ArrayLike, b: ArrayLike) -> Array:
     In preorder a position meets a set lowest at one of its two neighbours in the set, so two
     tree queries for each entry of `a` stand for all width² pairs of entries.
     """
-    left, right = jnp.broadcast_arrays(taxonomy.entries[a], taxonomy.entries[b])
+    entries = jnp.asarray(taxonomy.entries)
+    left, right = jnp.broadcast_arrays(entries[a], entries[b])
     width = left.shape[-1]
     if width > 1:
         after = (right[..., None, :] < left[..., None]).sum(axis=-1, dtype=jnp.int32)

@@ -76,6 +76,15 @@ def test_parents_tell_equal_labels_apart():
     assert matched(table("f", "r"), table("r", "f")) >= {("1", "2"), ("2", "1")}
 
 
+def test_a_label_used_under_every_parent_finds_its_own_partner():
+    def table(order):
+        parents = [{"id": f"p{n}", "label": f"district {n}"} for n in range(40)]
+        return parents + [{"id": n, "label": "other", "parent": f"p{order(n)}"} for n in range(40)]
+
+    found = matched(table(lambda n: n), table(lambda n: 39 - n))
+    assert found >= {(str(n), str(39 - n)) for n in range(40)}
+
+
 def test_properties_match_by_their_domains_and_never_a_class():
     def ontology(name, *properties):
         relations = (

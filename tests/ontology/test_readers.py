@@ -183,6 +183,10 @@ def test_a_table_with_a_column_for_each_level_and_merged_cells(read):
     assert concepts["water/salt"].parents == ("water",) and len(concepts) == 6
 
 
+def test_parents_exported_as_floats(read):
+    assert read("id,label,parent\n1,a,\n2,b,1.0", "o.csv")["2"].parents == ("1",)
+
+
 def test_a_data_frame_with_a_row_for_each_parent():
     frame = pd.DataFrame({"id": [1, 2, 3, 3], "name": list("abcc"), "parent": [None, None, 1, 2]})
     assert read_ontology(frame).concepts[2].parents == ("1", "2")

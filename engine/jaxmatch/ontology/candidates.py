@@ -3,19 +3,21 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
 from jaxmatch.alignment.candidates import Candidates, union
 from jaxmatch.alignment.sparse_search import sparse_nearest
 from jaxmatch.ontology.lexicon import Lexicon
 from jaxmatch.ontology.meanings import Meanings, Readings
 from jaxmatch.ontology.model import Kind
-from jaxmatch.ontology.pool import Pool
+from jaxmatch.ontology.pool import Pool, unit_rows
 from jaxmatch.ontology.settings import Weights
 from jaxmatch.runtime.errors import StrPath
 
 NEIGHBOURS = 8
 _MOST_NEIGHBOURS = 128
 _EQUAL = 0.999
+_REPEATED = 4
 _UNLIKE = 0.2
 
 
@@ -34,7 +36,9 @@ def find_candidates(
     readings = None if encoder in (None, "none") else Readings(pool, encoder)
     lexicon = Lexicon(pool, weights)
     k = max(min(NEIGHBOURS + 2 * (len(pool.names) - 2), _MOST_NEIGHBOURS), at_least)
-    pairs = union(spelled_alike(pool, lexicon, k), Candidates(*known.T, np.ones(len(known))))
+    pairs = union(
+        _spelled_alike(pool, lexicon, k), Candidates(known[:, 0], known[:, 1], np.ones(len(known)))
+    )
     pairs = pairs._replace(scores=lexicon.similarity(pairs.sources, pairs.targets))
     if readings is None or readings.encoder is None:
         return Named(pairs, {"words": pairs.scores}, "none")
@@ -64,21 +68,32 @@ def find_candidates(
     )
 
 
-def spelled_alike(pool: Pool, lexicon: Lexicon, k: int, **search: int | None) -> Candidates:
+def _spelled_alike(pool: Pool, lexicon: Lexicon, k: int) -> Candidates:
     vectors, owner = lexicon.spelling[lexicon.phrase], pool.owner[lexicon.concept]
-    found = [np.zeros((2, 0), np.int64)]
     is_class = pool.kind[lexicon.concept] == Kind.CLASS
-    for rows in map(np.flatnonzero, (is_class, ~is_class)):
-        # With two ontologies, each side gets the whole budget for the other's names.
-        halves = [(rows[owner[rows] == s], rows[owner[rows] != s]) for s in (0, 1)]
-        for ours, theirs in halves if len(pool.names) == 2 else [(rows, rows)]:
-            groups = owner[ours], owner[theirs]
-            cosines, best = sparse_nearest(
-                vectors[ours], vectors[theirs], k, groups=groups, **search
-            )
-            query, slot = np.nonzero(cosines > 0.2)
-            found.append(np.stack([ours[query], theirs[best[query, slot]]]))
-    return _ordered(pool, *lexicon.concept[np.concatenate(found, axis=1)])
+    # A name that one ontology uses again and again, such as "other", is sought with its parents'.
+    use, counts = np.unique(lexicon.phrase * len(pool.names) + owner, return_counts=True)
+    repeated = np.isin(lexicon.phrase, use[counts > _REPEATED] // len(pool.names))
+    parents = unit_rows(pool.above[lexicon.concept[repeated]] @ vectors[lexicon.starts[:-1]])
+    placed = hstack([vectors[repeated], parents], "csr")
+
+    searches = (is_class, vectors[is_class]), (~is_class, vectors[~is_class]), (repeated, placed)
+    found = [lexicon.concept[rows][_search(among, owner[rows], k)] for rows, among in searches]
+    return _ordered(pool, *np.concatenate(found, axis=1))
+
+
+def _search(vectors: csr_array, owner: np.ndarray, k: int) -> np.ndarray:
+    """int[2, pairs]: each row with its k nearest of another owner."""
+    rows, owners = np.arange(len(owner)), np.unique(owner)
+    # With two ontologies, each side gets the whole search budget for the other's names.
+    halves = [(rows[owner == side], rows[owner != side]) for side in owners[:2]]
+    found = [np.zeros((2, 0), np.int64)]
+    for ours, theirs in halves if len(owners) <= 2 else [(rows, rows)]:
+        groups = owner[ours], owner[theirs]
+        cosines, best = sparse_nearest(vectors[ours], vectors[theirs], k, groups=groups)
+        query, slot = np.nonzero(cosines > _UNLIKE)
+        found.append(np.stack([ours[query], theirs[best[query, slot]]]))
+    return np.concatenate(found, axis=1)
 
 
 def _ordered(pool: Pool, a: np.ndarray, b: np.ndarray) -> Candidates:

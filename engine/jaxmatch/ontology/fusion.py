@@ -29,7 +29,11 @@ def fuse(
     total = pairs.scores
     for _ in range(ROUNDS):
         passed = select(
-            Candidates(*seats, total), "1:1", weights.even, known=known, rejected=rejected
+            Candidates(seats[0], seats[1], total),
+            "1:1",
+            weights.even,
+            known=known,
+            rejected=rejected,
         )
         structure = _structure(pool, pairs, pairs.take(passed), weights)
         total = np.where(rejected, 0, np.where(known, 2, pairs.scores + structure))

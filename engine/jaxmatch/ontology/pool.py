@@ -105,16 +105,18 @@ def gather(ontologies: Sequence[Ontology]) -> Pool:
         concepts,
         np.array(owner, np.int32),
         np.array([concept.kind for concept in concepts], np.int8),
-        **{
-            link: relation(*np.array(found, np.int32).reshape(-1, 2).T, size=len(concepts))
-            for link, found in edges.items()
-        },
+        **{link: relation_of(found, len(concepts)) for link, found in edges.items()},
     )
 
 
 def relation(rows: np.ndarray, columns: np.ndarray, size: int) -> csr_array:
     """A square float32 matrix with 1 at each of the places, however often it is given."""
     return pattern(csr_array((np.ones(len(rows), np.float32), (rows, columns)), (size, size)))
+
+
+def relation_of(places: Sequence[tuple[int, int]], size: int) -> csr_array:
+    rows, columns = np.array(places, np.int32).reshape(-1, 2).T
+    return relation(rows, columns, size)
 
 
 def pattern(matrix: csr_array) -> csr_array:

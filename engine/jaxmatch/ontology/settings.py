@@ -64,8 +64,8 @@ class Weights:
     children: float = 0.36
     other_children: float = 0.03
     size: float = 0.14
-    peers: float = 0.25
-    other_peers: float = 0.12
+    peers: float = 0.15
+    other_peers: float = 0.15
     domain: float = 0.4
     other_domain: float = 0.26
     range: float = 0.35

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 from scipy.sparse.csgraph import connected_components
 
 from jaxmatch.alignment.references import Reference
 from jaxmatch.ontology.model import Name, Rank
-from jaxmatch.ontology.pool import relation
+from jaxmatch.ontology.pool import relation_of
 from jaxmatch.ontology.readers.vocabulary import RDF, SKOS
 from jaxmatch.runtime.atomic import atomic_output
 from jaxmatch.runtime.errors import InputError, StrPath
@@ -79,8 +78,9 @@ def _broader(clusters: "Clusters") -> dict[int, list[int]]:
         for parent in (*concept.parents, *concept.wholes)
         if (above := number.get((member.source, parent), member.cluster)) != member.cluster
     )
-    edges = np.array(list(votes), np.int32).reshape(-1, 2).T
-    component = connected_components(relation(*edges, size=clusters.count), connection="strong")[1]
+    component = connected_components(relation_of(list(votes), clusters.count), connection="strong")[
+        1
+    ]
     broader: dict[int, list[int]] = defaultdict(list)
     for (below, above), _ in votes.most_common():
         stack, seen = [above], {above}

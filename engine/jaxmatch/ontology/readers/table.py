@@ -1,9 +1,11 @@
 """Tables of concepts: a row each, with a parent column or with one column for each level."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from typing import Any
 
+from jaxmatch.labels.normalise import tidy
 from jaxmatch.ontology.model import Attribute, Concept, Name, Rank
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.tables import Table, read_table
@@ -66,7 +68,7 @@ def _items(cell: str) -> list[str]:
 
 
 def _concept(table: Table, row: int, id: str, label: str) -> Concept:
-    return Concept(id, (Name(" ".join(label.split()), _language(table, row)),))
+    return Concept(id, (Name(tidy(label), _language(table, row)),))
 
 
 def _language(table: Table, row: int) -> str:
@@ -102,7 +104,7 @@ def _nested(table: Table, levels: list[list[str]]) -> tuple[list[Concept], list[
         if not any(cells):
             raise InputError(f"{table.place(row)}: every level is empty")
         first = next(level for level, cell in enumerate(cells) if cell)
-        above[first:] = cells[first:]
+        above[first:] = map(tidy, cells[first:])
         path = tuple(filter(None, above))
         for depth, label in enumerate(path, 1):
             if path[:depth] not in concepts:
@@ -136,7 +138,9 @@ def _linked(
     cell = _cell(table, column, row)
     found = []
     for item in [cell] if cell in by_id or cell in by_label else _items(cell.replace(",", "|")):
-        ids = [item] if item in by_id else by_label.get(item, [])
+        # A column of numbers with gaps is often exported as 1.0, 2.0, …
+        plain = unicodedata.normalize("NFKC", item).removesuffix(".0")
+        ids = [item] if item in by_id else by_label.get(item) or [plain] * (plain in by_id)
         if len(ids) == 1:
             found += ids
         elif ids or item.casefold() not in _NO_PARENT:
