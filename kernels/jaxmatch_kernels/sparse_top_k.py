@@ -38,7 +38,7 @@ def sparse_top_k(
     sums = np.zeros(len(item_groups), np.float32)
     met = np.empty(len(item_groups) + 1, np.uint32)
     dense = np.zeros(len(postings.starts) - 1, np.float32)
-    shortlist, promise = np.empty(4 * k + 16, np.int32), np.empty(4 * k + 16, np.float32)
+    shortlist, promise = np.empty(k + 48, np.int32), np.empty(k + 48, np.float32)
     for row in range(rows):
         low, high = queries.starts[first + row], queries.starts[first + row + 1]
         features, weights = queries.columns[low:high], queries.values[low:high]

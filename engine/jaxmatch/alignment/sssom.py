@@ -76,10 +76,11 @@ def write_sssom(alignment: "Alignment", path: StrPath) -> None:
 
 
 def read_sssom(
-    path: StrPath, encoding: str | None = None, *, negated: bool = False
+    path: StrPath, encoding: str | None = None, negated: bool = False
 ) -> list[tuple[str, str]]:
     """The (subject, object) IRIs of the exact matches; if `negated`, of those marked Not.
 
+    A file that marks none is taken for a plain list, whichever are asked for.
     A CURIE whose prefix is not declared is kept as it is written.
     """
     lines = list(io.StringIO(read_text(path, encoding), newline=""))
@@ -93,7 +94,8 @@ def read_sssom(
         return prefixes[prefix] + restore(local) if prefix in prefixes else curie
 
     reader = csv.DictReader(lines[len(head) :], delimiter="\t", restval="")
-    pairs = []
+    pairs: dict[bool, list[tuple[str, str]]] = {False: [], True: []}
+    marks = False
     try:
         reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
         if missing := [name for name in _REQUIRED if name not in reader.fieldnames]:
@@ -103,12 +105,13 @@ def read_sssom(
             if any(cells) and not all(cells):
                 raise csv.Error(f"no {_REQUIRED[cells.index('')]}")
             denied = row.get("predicate_modifier", "").strip().lower() == "not"
+            marks |= denied
             found = "sssom:NoTermFound" not in cells
-            if found and denied == negated and expand(predicate) in _EXACT:
-                pairs.append((expand(subject), expand(other)))
+            if found and expand(predicate) in _EXACT:
+                pairs[denied].append((expand(subject), expand(other)))
     except csv.Error as error:
         raise InputError(f"{path}, line {len(head) + reader.line_num}: {error}") from error
-    return pairs
+    return pairs[negated and marks]
 
 
 def _header(lines: list[str], path: StrPath) -> dict[str, Any]:
