@@ -1,0 +1,129 @@
+"""Adjacency matrices, and text files of bare numbers or node pairs with no headings."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxmatch.graphs.collection import WEIGHT, Graphs, Labels, assemble, concatenate, label_text
+from jaxmatch.graphs.readers.batch import BATCH_NODES, Batch, Reading
+from jaxmatch.graphs.readers.sketches import CLASS_KEYS, Sketch, pack
+from jaxmatch.runtime.errors import InputError, file_errors
+from jaxmatch.runtime.text import read_text
+from jaxmatch.runtime.tiles import slices
+
+MATRIX_SUFFIXES = (".npy", ".npz", ".mtx")
+PAIR_SUFFIXES = (".edgelist", ".edges", ".el")
+
+
+def matrix_graph(matrix: Any, name: str, place: str) -> Graphs:
+    """Entries other than 0 are edges, and their weights. One triangle stands for both."""
+    try:
+        matrix = matrix.tocoo() if hasattr(matrix, "tocoo") else np.asarray(matrix, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{place}: an adjacency matrix must hold numbers: {error}") from error
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"{place}: an adjacency matrix must be square, not {matrix.shape}")
+    rows, columns = matrix.nonzero()
+    weights = matrix[rows, columns] if isinstance(matrix, np.ndarray) else matrix.data
+    weights = weights[weights != 0].astype(np.float64)
+    if not np.isfinite(weights).all():
+        raise InputError(f"{place}: the adjacency matrix holds NaN or infinity")
+    return assemble(
+        [name],
+        np.zeros(matrix.shape[0], np.int64),
+        np.column_stack([rows, columns]),
+        Labels.blank(matrix.shape[0]),
+        Labels.blank(len(rows)),
+        {},
+        {WEIGHT: weights} if (weights != 1).any() else {},
+        np.full(len(rows), (rows < columns).any() and (rows > columns).any()),
+    )
+
+
+def read_matrices(path: Path, reading: Reading) -> Iterator[Batch]:
+    """.npy and .npz hold a matrix or a stack [graphs, n, n]; an .npz may hold classes beside it."""
+    matrices, classes = _load(path, reading)
+    if classes is not None and classes.shape != (len(matrices),):
+        raise InputError(
+            f"{path}: {len(matrices):,} matrices, but classes of shape {classes.shape}"
+        )
+    for part in slices(len(matrices), max(BATCH_NODES // (matrices[0].shape[0] + 1), 1)):
+        numbers = range(part.start, part.stop)
+        names = [str(i + 1) if len(matrices) > 1 else path.stem for i in numbers]
+        graphs = [
+            matrix_graph(matrices[i], name, f"{path}, matrix {i + 1}")
+            for i, name in zip(numbers, names, strict=True)
+        ]
+        yield Batch(
+            concatenate(graphs),
+            [label_text(None if classes is None else classes[i]) for i in numbers],
+        )
+
+
+def _load(path: Path, reading: Reading) -> tuple[Any, np.ndarray | None]:
+    from scipy.io import mmread
+    from scipy.sparse import load_npz
+
+    classes = None
+    try:
+        with file_errors(path):
+            if path.suffix.lower() == ".mtx":
+                return [mmread(path, spmatrix=False)], None
+            loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+            if isinstance(loaded, np.ndarray):
+                arrays = [loaded]
+            else:
+                with loaded:
+                    if "format" in loaded:
+                        return [load_npz(path)], None
+                    keys = [reading.target] if reading.target else [*CLASS_KEYS, "labels"]
+                    key = next((key for key in keys if key in loaded), None)
+                    classes = loaded[key] if key else None
+                    arrays = [loaded[name] for name in loaded if name != key]
+    except (ValueError, EOFError, KeyError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: not a readable matrix file: {error}") from error
+    matrices = arrays[0] if len(arrays) == 1 and arrays[0].ndim == 3 else arrays
+    if not len(matrices) or any(each.ndim != 2 for each in matrices):
+        raise InputError(f"{path}: expected matrices [n, n] or one stack [graphs, n, n]")
+    return matrices, classes
+
+
+def read_bare(path: Path, reading: Reading) -> Batch | None:
+    """One graph from a square table of numbers or from lines of `source target [weight]`.
+
+    None if the file is neither. Only in a file named as an edge list may the nodes be words.
+    """
+    listed = path.suffix.lower() in PAIR_SUFFIXES
+    lines = [
+        (number, [cell.strip('"') for cell in re.split(r"\s*[,;\t]\s*| +", line.strip(" "))])
+        for number, line in enumerate(read_text(path, reading.encoding).splitlines(), 1)
+        if line.strip(" \t,;") and not line.lstrip().startswith(("#", "%"))
+    ]
+    rows = [cells for _, cells in lines]
+    if not listed:
+        if len(rows) > 1 and rows[0][1:] == [cells[0] for cells in rows[1:]] and not rows[0][0]:
+            rows = [cells[1:] for cells in rows[1:]]  # Node names head the rows and columns.
+        try:
+            numbers = np.array(rows, np.float64, ndmin=2)
+        except ValueError:
+            return None
+        count, width = numbers.shape
+        if count == width and (width > 3 or (numbers == numbers.T).all() or numbers.max() <= 1):
+            return Batch(matrix_graph(numbers, path.stem, str(path)), [""])
+        if width not in (2, 3):
+            return None
+    sketch = Sketch(path.stem, str(path))
+    for number, cells in lines:
+        # networkx writes an edge's data as a dict after the two nodes.
+        rest = " ".join(cells[2:])
+        weight = re.fullmatch(r"(?:\{'weight': )?([-+]?\d*\.?\d+(?:[eE][-+]?\d+)?)\}?|\{\}|", rest)
+        if len(cells) < 2 or not weight:
+            raise InputError(f"{path}, line {number}: expected two nodes and at most a weight")
+        source, target = map(label_text, cells[:2])
+        sketch.nodes |= {source: {}, target: {}}
+        sketch.edges.append((source, target, {WEIGHT: float(weight[1] or 1)}, False))
+    return pack([sketch], reading) if sketch.nodes else None

@@ -1,0 +1,105 @@
+"""Fit a cascade: scan, then add levels for as long as they help on rows that they did not see."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from jaxmatch.graphs.cascade import Cascade, Level, blend
+from jaxmatch.graphs.growth import Training, draw_seen, grow, held_out, weigh
+from jaxmatch.graphs.machines import fit_radial
+from jaxmatch.graphs.scanner import fit_scanner, lay_grains
+from jaxmatch.graphs.settings import ForestSettings
+from jaxmatch.runtime.progress import progress
+
+EVEN_PULL = 3.0
+"""How hard shares are pulled towards equality, in squared error. It matters only for few rows."""
+STANDARD_ERRORS = 1.5
+"""How clearly a new level must beat the last."""
+
+
+class Fitted(NamedTuple):
+    cascade: Cascade
+    importances: np.ndarray
+    accuracies: np.ndarray
+    """Held-out accuracy after each level kept."""
+
+
+def fit_cascade(
+    x: np.ndarray,
+    y: np.ndarray,
+    classes: int,
+    settings: ForestSettings,
+    random: np.random.Generator,
+    advice: Sequence[np.ndarray] = (),
+) -> Fitted:
+    """Fit on x float32[rows, features] and y uint32[rows].
+
+    `advice` holds other learners' held-out class vectors. To predict, append theirs to x.
+    """
+    features, stacked = x.shape[1], settings.recipe.stacked
+    grains = lay_grains(settings, features, random)
+    scans = [fit_scanner(grain, x, y, classes, settings, random) for grain in grains]
+    kept = np.arange(features if stacked or not scans else 0, dtype=np.int32)
+    base = inputs = np.hstack([x[:, : len(kept)], *(scan.votes for scan in scans)])
+    targets = np.eye(classes, dtype=np.float32)[y]
+    machine, carried = None, list(advice)
+    if stacked:
+        machine, votes = fit_radial(base, targets, random)
+        carried.append(votes)
+
+    levels: list[Level] = []
+    hits: list[np.ndarray] = []
+    with progress("levels") as advance:
+        while len(levels) < settings.max_levels:
+            training, forests, members, gains = Training.of(inputs, y, classes), [], [], []
+            for place, kind in enumerate(settings.recipe.forests):
+                seen = draw_seen(settings.n_trees, len(y), random)
+                forest, gain = grow(training, kind, seen, settings.min_samples_split, random)
+                votes, merit = held_out(forest, inputs, y, seen)
+                if settings.recipe.weighted:
+                    forest = weigh(forest, merit, [level.forests[place] for level in levels[-1:]])
+                    votes, _ = held_out(forest, inputs, y, seen)
+                forests.append(forest)
+                members.append(votes)
+                gains.append(gain)
+            members += carried
+            even = np.full(len(members), 1 / len(members), np.float32)
+            shares = _fit_shares(members, targets) if stacked else even
+            votes = blend(shares, members)
+            right = votes.argmax(axis=1) == y
+            advance()
+            if not levels:
+                importance = np.sum(gains, axis=0)
+            elif not _clearly_better(right, hits[-1]):
+                break
+            levels.append(Level(tuple(forests), shares))
+            hits.append(right)
+            if right.mean() >= settings.target_accuracy:
+                break
+            inputs, carried = np.hstack([base, *members]), [votes] if stacked else []
+
+    direct, *scanned = np.split(
+        importance, np.cumsum([len(kept), *(s.votes.shape[1] for s in scans)])
+    )
+    credit = np.pad(direct, (0, features - len(kept)))
+    credit += sum(scan.credit(part, features) for scan, part in zip(scans, scanned, strict=False))
+    columns = features + np.arange(len(advice) * classes, dtype=np.int32).reshape(-1, classes)
+    cascade = Cascade(tuple(scan.scanner for scan in scans), kept, columns, machine, tuple(levels))
+    return Fitted(cascade, credit / (credit.sum() or 1), np.mean(hits, axis=1))
+
+
+def _fit_shares(members: Sequence[np.ndarray], targets: np.ndarray) -> np.ndarray:
+    """The convex mix with the least squared error on held-out class vectors."""
+    errors = np.stack([(votes - targets).ravel() for votes in members], dtype=np.float64)
+    # Where shares sum to one, their squared norm measures their distance from equality.
+    cost = errors @ errors.T + EVEN_PULL * np.eye(len(members))
+    root = np.linalg.cholesky(cost / cost.max()).T
+    shares, _ = nnls(np.vstack([root, np.ones(len(members))]), np.eye(len(members) + 1)[-1])
+    return (shares / shares.sum()).astype(np.float32)
+
+
+def _clearly_better(right: np.ndarray, before: np.ndarray) -> bool:
+    """A sign test on the rows where two levels differ."""
+    return right.sum() - before.sum() > STANDARD_ERRORS * np.sqrt(np.sum(right != before))

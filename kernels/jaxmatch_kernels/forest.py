@@ -1,0 +1,42 @@
+"""Forest inference in JAX: every row steps down every tree at once."""
+
+from collections.abc import Callable
+
+import jax
+import jax.numpy as jnp
+
+from jaxmatch_kernels.packed_forest import PackedForest
+
+
+def take(table: jax.Array, *index: jax.Array) -> jax.Array:
+    """`table[index]` without the bounds checks, which cost as much as the gather."""
+    return jnp.asarray(table).at[index].get(mode="promise_in_bounds")
+
+
+def vote(
+    forest: PackedForest, read: Callable[[jax.Array], jax.Array], shape: tuple[int, ...]
+) -> jax.Array:
+    """Return float32[*shape, classes]: Σ_t weights[t] · votes[leaf reached in tree t].
+
+    `read` maps features uint32[trees, *shape] to their values. A value equal to a threshold goes
+    left, and the loop ends when nothing moves. Memory is trees × shape.
+    """
+
+    def step(node: jax.Array) -> jax.Array:
+        value = read(take(forest.feature, node))
+        missing = jnp.isnan(value) & take(forest.missing_right, node)
+        right = (value > take(forest.threshold, node)) | missing
+        return take(forest.left, node) + right.astype(jnp.uint32)
+
+    start = jax.lax.broadcast_in_dim(forest.roots, (len(forest.roots), *shape), (0,))
+    leaf = jax.lax.while_loop(lambda node: jnp.any(take(forest.left, node) != node), step, start)
+    votes = take(forest.votes, take(forest.vote, leaf))
+    weights = jax.lax.broadcast_in_dim(forest.weights, votes.shape, (0,))
+    return jnp.sum(weights * votes, axis=0, dtype=jnp.float32)
+
+
+def predict(forest: PackedForest, x: jax.Array) -> jax.Array:
+    """Return class probabilities, float32[rows, classes], for a tile x[rows, features]."""
+    x = jnp.asarray(x, jnp.float32)
+    row = jnp.arange(len(x), dtype=jnp.uint32)[None, :]
+    return vote(forest, lambda feature: take(x, row, feature), (len(x),))
