@@ -1,0 +1,349 @@
+"""What a record's task has, lacks and contradicts of a plan's task, atom by atom.
+
+The plan's atoms are sought in the whole of the record's task, whatever role the tagger gave them
+there, so a wrong span loses no match. What is not found was either left out, which is usual, or
+replaced: the record has something else in the same slot, as 住院药房 has for 门诊药房.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from jaxmatch.records.thesaurus import ANY_UPKEEP, CONTRAST, GENERIC, INSPECT, MARK, UPKEEP
+from jaxmatch_kernels.native import native
+
+Row = Any
+"""One element of a structured array, whose fields numba reads as attributes."""
+COMPARISON = np.dtype(
+    [
+        ("place_lacking", np.float32),  # The share of the plan's place that was not found.
+        ("place_found", np.float32),  # The rest, or 0 if the plan names no place.
+        ("place_replaced", np.float32),
+        ("head_replaced", np.float32),  # The place has the same name, but is another sort of place.
+        ("mark_lacking", np.float32),
+        ("mark_replaced", np.float32),
+        ("action_lacking", np.float32),
+        ("action_replaced", np.float32),
+        ("object_lacking", np.float32),
+        ("object_replaced", np.float32),
+        ("phrase_lacking", np.float32),  # The same share for the worst unbroken phrase.
+        ("object_spare", np.float32),  # The share of the record's object that the plan lacks.
+        ("denied", np.bool_),
+        ("blank", np.bool_),
+        # Bits for the first 63 atoms: the plan's objects, those not found, and the record's spare ones.
+        ("wanted", np.int64),
+        ("unmet", np.int64),
+        ("spare", np.int64),
+    ],
+    align=True,
+)
+_GENERIC_WEIGHT = 0.25
+# One Chinese character found alone may be an accident.
+_LONE_CREDIT = 0.6
+
+
+@native
+def compare(
+    plans: np.ndarray,
+    plan_bounds: np.ndarray,
+    records: np.ndarray,
+    record_bounds: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Fill the zeroed `out[n]` for plan task `left[n]` and record task `right[n]`."""
+    if len(left) == 0:
+        return
+    longest = max(np.diff(plan_bounds).max(), np.diff(record_bounds).max())
+    partner, credit = np.empty(longest, np.int64), np.empty(longest, np.float32)
+    used, main = np.empty(longest, np.bool_), np.empty(longest, np.bool_)
+    for n in range(len(left)):
+        plan = plans[plan_bounds[left[n]] : plan_bounds[left[n] + 1]]
+        record = records[record_bounds[right[n]] : record_bounds[right[n] + 1]]
+        out[n].blank = len(plan) == 0
+        _main_actions(plan, main)
+        _align(plan, record, main, partner, credit, used)
+        _compare_marks(plan, record, out[n])
+        told = _telling_clause(record, used)
+        _compare_actions(plan, record, main, partner, used, told, out[n])
+        _compare_words(plan, record, main, partner, credit, used, told, out[n])
+
+
+@native
+def _alike(a: Row, b: Row) -> bool:
+    return a.form == b.form or (a.concept != 0 and a.concept == b.concept)
+
+
+@native
+def _is_action(atom: Row) -> bool:
+    return atom.kind >= INSPECT and not atom.place
+
+
+@native
+def _main_actions(plan: np.ndarray, main: np.ndarray) -> None:
+    """Which atoms say what to do: the opening verbs, else those of inspection, else all verbs."""
+    opening, inspects = 0, False
+    while opening < len(plan) and _is_action(plan[opening]):
+        opening += 1
+    for atom in plan:
+        inspects |= _is_action(atom) and atom.kind == INSPECT
+    for i, atom in enumerate(plan):
+        chosen = i < opening if opening else atom.kind == INSPECT or not inspects
+        main[i] = _is_action(atom) and chosen
+
+
+@native
+def _align(
+    plan: np.ndarray,
+    record: np.ndarray,
+    main: np.ndarray,
+    partner: np.ndarray,
+    credit: np.ndarray,
+    used: np.ndarray,
+) -> None:
+    """Pair the atoms, marks and main actions aside: shared runs, then synonyms, then single ones."""
+    partner[: len(plan)], credit[: len(plan)], used[: len(record)] = -1, 0, False
+    for i in range(len(plan)):
+        if partner[i] >= 0 or main[i] or plan[i].kind == MARK:
+            continue
+        best, longest = -1, 1
+        for j in range(len(record)):
+            if record[j].form != plan[i].form:
+                continue
+            size = 0
+            while i + size < len(plan) and j + size < len(record):
+                a, b = plan[i + size], record[j + size]
+                if a.form != b.form or used[j + size] or main[i + size] or a.kind == MARK:
+                    break
+                size += 1
+            if size > longest:
+                best, longest = j, size
+        if best >= 0:
+            for step in range(longest):
+                partner[i + step], credit[i + step], used[best + step] = best + step, 1, True
+    for i, atom in enumerate(plan):
+        if partner[i] >= 0 or main[i] or atom.concept == 0:
+            continue
+        for j, other in enumerate(record):
+            if other.concept == atom.concept:
+                partner[i], credit[i], used[j] = j, 1, True
+    for i, atom in enumerate(plan):
+        if partner[i] >= 0 or main[i] or atom.kind == MARK:
+            continue
+        whole = atom.form > 0x10FFFF or atom.end - atom.start == 1
+        for j, other in enumerate(record):
+            if other.form == atom.form and other.kind != MARK and (whole or not used[j]):
+                partner[i], credit[i], used[j] = j, 1 if whole else _LONE_CREDIT, True
+                break
+
+
+@native
+def _telling_clause(record: np.ndarray, used: np.ndarray) -> int:
+    """The first clause that says more than where, and is about the plan. Results come after it."""
+    clause, about, worded = -1, False, False
+    for j, atom in enumerate(record):
+        if atom.clause != clause and about and worded:
+            break
+        clause, about = atom.clause, about or used[j] or _is_action(atom)
+        worded = (worded and about) or (
+            not atom.place and atom.kind < INSPECT and atom.kind != MARK
+        )
+    return clause
+
+
+@native
+def _neighbour(atoms: np.ndarray, at: int, step: int) -> int:
+    """The nearest atom of the same clause that is neither a mark nor an action, or -1."""
+    there = at + step
+    while 0 <= there < len(atoms) and atoms[there].clause == atoms[at].clause:
+        if atoms[there].kind != atoms[at].kind:
+            return -1 if _is_action(atoms[there]) else there
+        there += step
+    return -1
+
+
+@native
+def _closeness(plan: np.ndarray, i: int, record: np.ndarray, j: int) -> int:
+    """How surely two marks label the same sort of thing; -1 if they cannot."""
+    a, b = plan[i], record[j]
+    if a.kind != b.kind:
+        return -1
+    if a.unit and b.unit:
+        return 5 if a.unit == b.unit else -1
+    closeness = 0
+    for ours in (-1, 1):
+        for theirs in (-1, 1):
+            x, y = _neighbour(plan, i, ours), _neighbour(record, j, theirs)
+            if x >= 0 and y >= 0 and _alike(plan[x], record[y]):
+                closeness += 2 if ours == theirs else 1
+    return closeness
+
+
+@native
+def _same_mark(a: Row, b: Row) -> bool:
+    if a.kind == CONTRAST:
+        return a.concept == b.concept
+    if a.form and b.form:
+        return a.form == b.form
+    return min(a.low, b.low) >= 0 and a.low <= b.high and b.low <= a.high
+
+
+@native
+def _compare_marks(plan: np.ndarray, record: np.ndarray, out: Row) -> None:
+    marks = lacking = 0
+    for i, mark in enumerate(plan):
+        if mark.kind != MARK and mark.kind != CONTRAST:
+            continue
+        agreeing = rival = -1
+        for j, other in enumerate(record):
+            closeness = _closeness(plan, i, record, j)
+            if closeness < 0:
+                continue
+            if _same_mark(mark, other):
+                agreeing = max(agreeing, closeness)
+                continue
+            loose = closeness == 0 and (other.aside or (mark.kind == CONTRAST and not other.place))
+            # Of a plan's "pumps 1 and 2", a record may do either.
+            for k, sibling in enumerate(plan):
+                if sibling.kind == mark.kind and _same_mark(sibling, other):
+                    listed = _closeness(plan, k, record, j) >= closeness
+                    loose |= listed
+                    if listed and abs(k - i) == 1 and closeness > 0:
+                        agreeing = max(agreeing, 0)
+            rival = rival if loose else max(rival, closeness)
+        if rival > agreeing:
+            out.mark_replaced = max(out.mark_replaced, 1 if rival else 0.6)
+        if mark.kind == MARK:
+            marks, lacking = marks + 1, lacking + (agreeing < 0)
+    out.mark_lacking = lacking / max(marks, 1)
+
+
+@native
+def _action_likeness(a: Row, b: Row) -> float:
+    if a.concept == b.concept or a.kind == b.kind == INSPECT:
+        return 1.0
+    general = a.concept == ANY_UPKEEP or b.concept == ANY_UPKEEP
+    if a.kind == b.kind == UPKEEP:
+        return 0.8 if general else 0.1
+    return 0.3 if general and INSPECT in (a.kind, b.kind) else 0.0
+
+
+@native
+def _compare_actions(
+    plan: np.ndarray,
+    record: np.ndarray,
+    main: np.ndarray,
+    partner: np.ndarray,
+    used: np.ndarray,
+    told: int,
+    out: Row,
+) -> None:
+    best, wanted, offered, denied = 0.0, False, False, False
+    for i, atom in enumerate(plan):
+        wanted |= main[i]
+        denied |= partner[i] >= 0 and record[partner[i]].denied and not atom.denied
+    for j, other in enumerate(record):
+        if other.kind < INSPECT or used[j] or other.denied:
+            continue
+        offered |= not (other.aside or other.place) and other.clause <= told
+        for i, atom in enumerate(plan):
+            if main[i]:
+                best = max(best, _action_likeness(atom, other))
+    # "Not flushed" denies the work even when its verb is in no word list; "checked, not clear" does not.
+    out.denied = denied and best < 1
+    if wanted and offered:
+        out.action_replaced = 1 - best
+    elif wanted:
+        out.action_lacking = 1 - best
+
+
+@native
+def _rival(record: np.ndarray, used: np.ndarray, at: int, step: int) -> int:
+    """The unpaired atom that the record joins to its paired atom `at` on this side, or -1."""
+    there = at + step
+    while 0 <= there < len(record) and record[max(there, there - step)].joined:
+        atom = record[there]
+        if atom.kind == MARK or _is_action(atom):
+            break
+        if not used[there] and atom.kind != GENERIC:
+            return there
+        if used[there] and (atom.concept == 0 or atom.concept != record[at].concept):
+            break
+        there += step
+    return -1
+
+
+@native
+def _compare_words(
+    plan: np.ndarray,
+    record: np.ndarray,
+    main: np.ndarray,
+    partner: np.ndarray,
+    credit: np.ndarray,
+    used: np.ndarray,
+    told: int,
+    out: Row,
+) -> None:
+    elsewhere, offered, spare = False, 0.0, 0.0
+    verbless = not main[: len(plan)].any()
+    for j, other in enumerate(record):
+        if other.aside or other.kind == MARK or (_is_action(other) and not verbless):
+            continue
+        if other.place:
+            elsewhere |= not used[j] and other.kind != GENERIC
+        elif used[j] or other.clause <= told:
+            weight = _GENERIC_WEIGHT if other.kind == GENERIC else 1.0
+            offered, spare = offered + weight, spare + weight * (not used[j])
+            if j < 63:
+                out.spare |= (not used[j]) << j
+    out.object_spare = spare / max(offered, 1)
+
+    place_weight = object_weight = phrase_weight = phrase_lacking = 0.0
+    for i, atom in enumerate(plan):
+        if main[i] or atom.kind == MARK:
+            # A verb that the record lacks may be among its words that no list holds.
+            out.unmet |= (main[i] and out.action_lacking > 0.5 and i < 63) << min(i, 62)
+            continue
+        weight = _GENERIC_WEIGHT if atom.kind == GENERIC else 1.0
+        if partner[i] < 0 and atom.kind != GENERIC:
+            for step in (1, -1):
+                at = i + step
+                while 0 <= at < len(plan) and partner[at] < 0 and plan[max(at, at - step)].joined:
+                    at += step
+                if not 0 <= at < len(plan) or partner[at] < 0:
+                    continue
+                rival = _rival(record, used, partner[at], -step)
+                if rival >= 0 and plan[max(at, at - step)].joined:
+                    votes = atom.place + record[rival].place
+                    if votes < 2:
+                        out.object_replaced = 1
+                    if step == 1:
+                        out.place_replaced = max(out.place_replaced, votes / 2)
+                    else:
+                        out.head_replaced = max(out.head_replaced, votes / 2)
+        if atom.place:
+            place_weight += weight
+            out.place_lacking += weight * (1 - credit[i])
+        else:
+            object_weight += weight
+            out.object_lacking += weight * (1 - credit[i])
+            phrase_weight += weight
+            phrase_lacking += weight * (1 - credit[i])
+            if i + 1 == len(plan) or main[i + 1] or plan[i + 1].place or not plan[i + 1].joined:
+                out.phrase_lacking = max(out.phrase_lacking, phrase_lacking / max(phrase_weight, 1))
+                phrase_weight = phrase_lacking = 0.0
+            if i < 63:
+                out.wanted |= 1 << i
+                out.unmet |= (partner[i] < 0) << i
+    out.place_lacking /= max(place_weight, 1e-6)
+    out.place_found = (place_weight > 0) * (1 - out.place_lacking)
+    out.object_lacking /= max(object_weight, 1e-6)
+    if (elsewhere and out.place_lacking > 0.6) or (out.spare and out.place_lacking > 0.9):
+        out.place_replaced = max(out.place_replaced, out.place_lacking)
+    if (
+        elsewhere and place_weight == 0 and out.phrase_lacking > 0.9
+    ):  # The tagger missed the plan's.
+        out.place_replaced = max(out.place_replaced, 0.7)
+    if object_weight < 1:  # With no object to go by, the action must be there.
+        out.action_replaced = max(out.action_replaced, out.action_lacking)

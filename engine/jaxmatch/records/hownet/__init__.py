@@ -1,0 +1,1 @@
+"""Word similarity from the HowNet lexicon."""

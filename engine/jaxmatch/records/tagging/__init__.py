@@ -1,0 +1,1 @@
+"""The character BiLSTM-CRF: text in, typed spans out."""
