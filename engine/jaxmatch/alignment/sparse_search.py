@@ -39,13 +39,15 @@ def sparse_nearest(
     ours, theirs = groups or (np.zeros(count), np.ones(items.shape[0]))
     if (len(ours), len(theirs)) != (count, items.shape[0]):
         raise InputError("groups must give one number for each query and for each item")
+    rarest = np.argsort(np.bincount(items.indices, minlength=items.shape[1]), kind="stable")
+    queries, items = queries[:, rarest], items[:, rarest]
     arguments = (
         *map(as_rows, (queries, items, items.T.tocsr())),
         np.ascontiguousarray(ours, np.int32),
         np.ascontiguousarray(theirs, np.int32),
         items.nnz if budget is None else budget,
     )
-    scores, found = np.empty((count, k), np.float32), np.empty((count, k), np.int32)
+    scores, found = np.zeros((count, k), np.float32), np.full((count, k), -1, np.int32)
 
     def search(part: slice) -> None:
         sparse_top_k(*arguments, part.start, scores[part], found[part])
