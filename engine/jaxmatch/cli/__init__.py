@@ -1,5 +1,6 @@
 """The `jaxmatch` command. Each subcommand is a module here, imported only when it runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -46,5 +47,6 @@ def main() -> None:
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ and (folder := cache_folder("compiled")):
         os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
         os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+    gc.set_threshold(200_000, 50, 100)  # Readers and imports make many objects and few cycles.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     jaxmatch(prog_name="jaxmatch")

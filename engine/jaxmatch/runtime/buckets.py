@@ -1,6 +1,10 @@
 """Shape buckets: every new shape compiles again, so sizes are rounded up to a few."""
 
+import math
+
 import numpy as np
+
+ALIGNMENT = 64
 
 
 def bucket(size: int, smallest: int = 8, *, steps: int = 1) -> int:
@@ -24,3 +28,15 @@ def pad(array: np.ndarray, size: int, axis: int = 0, value: float = 0) -> np.nda
     padded = np.full(shape, value, array.dtype)
     padded[tuple(map(slice, array.shape))] = array
     return padded
+
+
+def aligned(array: np.ndarray, rows: int) -> np.ndarray:
+    """`array` with zeros up to `rows`, at an address where XLA on a CPU uses it without a copy."""
+    if len(array) == rows and array.flags.c_contiguous and array.ctypes.data % ALIGNMENT == 0:
+        return array
+    size = rows * math.prod(array.shape[1:]) * array.itemsize
+    memory = np.zeros(size + ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % ALIGNMENT
+    copy = memory[start : start + size].view(array.dtype).reshape(rows, *array.shape[1:])
+    copy[: len(array)] = array
+    return copy

@@ -1,9 +1,11 @@
 """Which cores and devices the work runs on. JAX is imported only when a device is needed."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib.util import find_spec
 from typing import Any
 
 from jaxmatch.runtime.errors import InputError
@@ -31,6 +33,9 @@ def devices() -> tuple[Any, ...]:
 
 
 def on_cpu() -> bool:
+    """Whether work runs on the CPU. With no accelerator plug-in, JAX need not start to tell."""
+    if "jax" not in sys.modules and not any(map(find_spec, ("jax_plugins", "libtpu"))):
+        return True
     return devices()[0].platform == "cpu"
 
 

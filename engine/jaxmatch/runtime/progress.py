@@ -34,25 +34,28 @@ def progress(what: str, total: int | None = None) -> Iterator[Callable[..., None
     """A function `advance(count=1)` that moves a bar with the rate and the time left."""
     shown, terminal = _shown.get(), sys.stderr is not None and sys.stderr.isatty()
     start = time.monotonic()
-    done, due, drawn = 0, start + QUIET_SECONDS, False
+    done, due, drawn = 0, start + QUIET_SECONDS, None
 
     def draw() -> None:
+        nonlocal drawn
+        drawn = done
         line = _describe(what, done, total, time.monotonic() - start)
         print(f"\r{line}\x1b[K" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
 
     def advance(count: int = 1) -> None:
-        nonlocal done, due, drawn
+        nonlocal done, due
         done += count
         if shown and time.monotonic() >= due:
-            due, drawn = time.monotonic() + (0.1 if terminal else LOG_SECONDS), True
+            due = time.monotonic() + (0.1 if terminal else LOG_SECONDS)
             draw()
 
     try:
         yield advance
     finally:
-        if drawn:
+        if drawn not in (None, done):
             draw()
-            print(end="\n" if terminal else "", file=sys.stderr)
+        if terminal and drawn is not None:
+            print(file=sys.stderr)
 
 
 def _describe(what: str, done: int, total: int | None, seconds: float) -> str:
