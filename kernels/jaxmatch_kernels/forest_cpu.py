@@ -22,7 +22,7 @@ def predict(forest: PackedForest, x: np.ndarray, missing: bool = True) -> np.nda
     rows, classes = len(x), forest.votes.shape[1]
     out = np.zeros((rows, classes), np.float64)
     leaf, moving = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
-    everyone = np.arange(rows).astype(np.uint32)
+    everyone = places(np.ones(rows, np.bool_))
     for tree in range(len(forest.roots) if rows else 0):
         leaf[:] = forest.roots[tree]
         if not missing:
@@ -46,16 +46,28 @@ def predict_unseen(
     leaf, moving = np.empty(len(x), np.uint32), np.empty(len(x), np.uint32)
     missing = not all_finite(x)
     for tree in range(len(forest.roots)):
-        rows = np.flatnonzero(unseen[tree]).astype(np.uint32)
+        rows = places(unseen[tree])
         leaf[:] = forest.roots[tree]
         _finish(forest, x, rows, leaf, moving, missing)
         add_votes(forest, tree, rows, leaf, out)
         for row in rows:
             vote = forest.vote[leaf[row]]
             share = forest.votes[vote, y[row]]
-            mixed = vote >= out.shape[1]
-            merit[tree] += 1.0 if mixed and share == forest.votes[vote].max() else share
+            top = share > 0
+            for k in range(out.shape[1] if 0 < share < 1 else 0):
+                top &= share >= forest.votes[vote, k]
+            merit[tree] += 1.0 if top else share
     return out, merit
+
+
+@native
+def places(mask: np.ndarray) -> np.ndarray:
+    """`np.flatnonzero` as uint32, without a branch."""
+    out, count = np.empty(len(mask), np.uint32), 0
+    for place in range(len(mask)):
+        out[count] = place
+        count += mask[place]
+    return out[:count]
 
 
 @native
@@ -65,7 +77,7 @@ def all_finite(x: np.ndarray) -> bool:
     bits = x.reshape(-1).view(np.uint32)
     for i in range(np.uint64(len(bits))):
         largest = max(largest, np.uint32(bits[i] & 0x7FFFFFFF))
-    return largest < 0x7F800000
+    return bool(largest < 0x7F800000)
 
 
 @native

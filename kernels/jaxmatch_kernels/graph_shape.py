@@ -70,7 +70,6 @@ def node_measures(starts: np.ndarray, neighbours: np.ndarray, horizon: int) -> n
     return out
 
 
-@native
 def shortest_paths(
     offsets: np.ndarray,
     starts: np.ndarray,
@@ -83,32 +82,54 @@ def shortest_paths(
 
     Graph g has the nodes offsets[g] to offsets[g + 1]. Returns as `count_tokens` does.
     """
+    # Sorting stays in NumPy, here and below: numba's sort is slower and takes seconds to compile.
+    order = np.lexsort((labels, _owners(offsets)))
+    return _count_paths(offsets, starts, neighbours, labels, order, longest, horizon)
+
+
+def _owners(offsets: np.ndarray) -> np.ndarray:
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+@native
+def _count_paths(
+    offsets: np.ndarray,
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    longest: int,
+    horizon: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     bounds = np.zeros(len(offsets), np.int64)
     tokens, counts = [np.uint64(0) for _ in range(0)], [np.float32(0) for _ in range(0)]
     visitor = np.full(len(labels), -1, np.int32)
     depth, queue = np.empty_like(visitor), np.empty(len(labels), np.uint32)
+    kind = np.zeros(len(labels), np.int64)  # The first place in `order` with this graph and label.
     for graph in range(len(offsets) - 1):
-        first, own = offsets[graph], labels[offsets[graph] : offsets[graph + 1]]
-        order = np.argsort(own)
-        # A label's kind is the place in `order` of the first node that has it.
-        kind = np.searchsorted(own[order], own)
-        tally, touched = np.zeros(len(own) * longest, np.int64), [0 for _ in range(0)]
-        for place, source in enumerate(order):
-            found, _ = _search(starts, neighbours, first + source, horizon, visitor, depth, queue)
+        first, stop = offsets[graph], offsets[graph + 1]
+        for place in range(first, stop):
+            same = place > first and labels[order[place]] == labels[order[place - 1]]
+            kind[order[place]] = kind[order[place - 1]] if same else place
+        tally = np.zeros((stop - first) * longest, np.int64)
+        touched, cells = np.zeros(len(tally), np.int64), 0
+        for place in range(first, stop):
+            source = order[place]
+            found, _ = _search(starts, neighbours, source, horizon, visitor, depth, queue)
             for i in range(1, found):
-                other, distance = kind[queue[i] - first], depth[queue[i]]
+                other, distance = kind[queue[i]], depth[queue[i]]
                 if other >= kind[source] and distance <= longest:
-                    cell = other * longest + distance - 1
+                    cell = np.uint64((other - first) * longest + distance - 1)
                     if not tally[cell]:
-                        touched.append(cell)
+                        touched[cells], cells = cell, cells + 1
                     tally[cell] += 1
-            if place + 1 == len(order) or kind[order[place + 1]] != kind[source]:
-                for cell in touched:
-                    other, distance = divmod(cell, longest)
-                    tokens.append(mix(mix(own[source], np.uint64(distance)), own[order[other]]))
-                    counts.append(np.float32(tally[cell] / (2 if other == kind[source] else 1)))
-                    tally[cell] = 0
-                touched.clear()
+            if place + 1 == stop or kind[order[place + 1]] != kind[source]:
+                for used in touched[:cells]:
+                    other, near = first + used // longest, np.uint64(used % longest)
+                    tokens.append(mix(mix(labels[source], near), labels[order[other]]))
+                    counts.append(np.float32(tally[used] / (2 if other == kind[source] else 1)))
+                    tally[used] = 0
+                cells = 0
         bounds[graph + 1] = len(tokens)
     return bounds, np.array(tokens), np.array(counts)
 
@@ -116,53 +137,49 @@ def shortest_paths(
 @native
 def contrasts(starts: np.ndarray, neighbours: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Each node's mean absolute difference from its neighbours, float32[nodes, columns]."""
-    out = np.zeros(values.shape, np.float64)
+    out = np.empty(values.shape, np.float32)
     for node in range(len(values)):
-        for other in neighbours[starts[node] : starts[node + 1]]:
-            for column in range(values.shape[1]):
-                out[node, column] += abs(values[node, column] - values[other, column])
-        out[node] /= max(starts[node + 1] - starts[node], 1)
-    return out.astype(np.float32)
+        for column in range(values.shape[1]):
+            total = 0.0
+            for edge in range(starts[node], starts[node + 1]):
+                total += abs(values[node, column] - values[neighbours[edge], column])
+            out[node, column] = total / max(starts[node + 1] - starts[node], 1)
+    return out
 
 
-@native
 def summarise(offsets: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Return float32[graphs, columns, STATISTICS] of float32[columns, nodes].
 
     Each graph's values are sorted first, so even the rounding ignores the order of nodes.
     NaN is left out, and a graph with nothing else gets NaN.
     """
-    out = np.full((len(offsets) - 1, len(columns), len(STATISTICS)), np.nan, np.float32)
-    for graph in range(len(out)):
-        for column in range(len(columns)):
-            values = _sorted(columns[column, offsets[graph] : offsets[graph + 1]])
-            count, total, squares = len(values), 0.0, 0.0
-            if count:
-                for i in range(count):
-                    total += values[i]
-                for i in range(count):
-                    squares += (values[i] - total / count) ** 2
-                row = out[graph, column]
-                row[0], row[1], row[2] = total, total / count, np.sqrt(squares / count)
-                for i, quantile in enumerate(QUANTILES):
-                    place = quantile * (count - 1)
-                    low, high = values[int(place)], values[min(int(place) + 1, count - 1)]
-                    row[3 + i] = low + (high - low) * (place - int(place))
-    return out
+    return _summarise(offsets, _owners(offsets), columns, np.argsort(columns, axis=1))
 
 
 @native
-def _sorted(values: np.ndarray) -> np.ndarray:
-    """The values that are not NaN, in order. For a few, counting ranks in SIMD beats comparing."""
-    known = values[~np.isnan(values)]
-    if len(known) > 256:
-        return np.sort(known)
-    out = np.full(len(known), -np.inf, np.float32)
-    for value in known:
-        rank = np.int32(0)
-        for i in range(np.uint64(len(known))):
-            rank = np.int32(rank + (known[i] < value))
-        out[rank] = value
-    for i in range(1, len(out)):  # Equal values share a rank, and leave gaps after it.
-        out[i] = max(out[i], out[i - 1])
+def _summarise(
+    offsets: np.ndarray, owners: np.ndarray, columns: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    out = np.full((len(offsets) - 1, len(columns), len(STATISTICS)), np.nan, np.float32)
+    ordered = np.empty(len(owners), np.float32)
+    for column in range(len(columns)):
+        known = np.zeros(len(out), np.int64)
+        for node in order[column]:
+            graph, value = owners[node], columns[column, node]
+            ordered[offsets[graph] + known[graph]] = value
+            known[graph] += value == value
+        for graph in range(len(out)):
+            count = int(known[graph])
+            if not count:
+                continue
+            values, row, total, squares = ordered[offsets[graph] :], out[graph, column], 0.0, 0.0
+            for i in range(count):
+                total += values[i]
+            for i in range(count):
+                squares += (values[i] - total / count) ** 2
+            row[0], row[1], row[2] = total, total / count, np.sqrt(squares / count)
+            for i, quantile in enumerate(QUANTILES):
+                place = quantile * (count - 1)
+                low, high = values[int(place)], values[min(int(place) + 1, count - 1)]
+                row[3 + i] = low + (high - low) * (place - int(place))
     return out

@@ -26,7 +26,8 @@ class PackedForest(NamedTuple):
 def join(forests: Sequence[PackedForest]) -> PackedForest:
     """Return one forest of all the trees, in which each of `forests` has an equal say."""
     classes = forests[0].votes.shape[1]
-    parts, nodes, mixed = [], 0, 0
+    parts: list[PackedForest] = []
+    nodes = mixed = 0
     for forest in forests:
         parts.append(
             forest._replace(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jaxmatch_kernels.forest_cpu import add_votes
+from jaxmatch_kernels.forest_cpu import add_votes, places
 from jaxmatch_kernels.native import native
 from jaxmatch_kernels.packed_forest import PackedForest
 from jaxmatch_kernels.windows import DRAWS, Grain
@@ -18,20 +18,23 @@ def scan(forest: PackedForest, grain: Grain, x: np.ndarray, voters: np.ndarray) 
     pooled = np.zeros((len(x), len(grain.pool_sizes), classes))
     leaf, moving = np.empty(DRAWS, np.uint32), np.empty(DRAWS, np.uint32)
     for row in range(len(x)):
-        trees = np.flatnonzero(voters[:, row])
+        trees = places(voters[:, row])
         # A block is one round of the draws, so its windows share their shift.
         for first in range(0, len(grain.starts), DRAWS):
-            windows = np.arange(min(DRAWS, len(grain.starts) - first)).astype(np.uint32)
+            windows = places(np.ones(min(DRAWS, len(grain.starts) - first), np.bool_))
             votes = np.zeros((len(windows), classes))
             for tree in trees:
-                leaf[:], moving[: len(windows)] = forest.roots[tree], windows
+                for window in windows:
+                    leaf[window], moving[window] = forest.roots[tree], window
                 _walk(forest, grain, x[row], first, len(windows), leaf, moving)
                 add_votes(forest, tree, windows, leaf, votes)
             for window in windows:
                 for k in range(classes):
                     pooled[row, grain.pool[first + window], k] += votes[window, k]
         for sums in pooled[row]:
-            sums[:] = sums / sums.sum() if len(trees) else np.full(classes, 1 / classes)
+            total = sums.sum()
+            for k in range(classes):
+                sums[k] = sums[k] / total if len(trees) else 1 / classes
     return pooled.astype(np.float32)
 
 

@@ -6,6 +6,7 @@ Splits maximise Σ_side Σ_class count² / size, which is to minimise Gini impur
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
+from jaxmatch_kernels.forest_cpu import places
 from jaxmatch_kernels.native import native
 from jaxmatch_kernels.packed_forest import PackedForest
 
@@ -25,9 +26,12 @@ def bin_columns(ordered: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, n
     features, rows = columns.shape
     codes = np.zeros((features, rows), np.uint8)
     edges = np.full((features, BINS), np.inf, np.float32)
+    rises = np.zeros(rows, np.bool_)
     for f in range(features):
         values, edge = ordered[f], edges[f]
-        gaps = np.flatnonzero(values[1:] > values[:-1])
+        for row in range(rows - 1):
+            rises[row] = values[row + 1] > values[row]
+        gaps = places(rises)
         # With more values than bins, a bin takes at least its even share of the rows.
         stride = 1 if len(gaps) < BINS - 1 else rows // (BINS - 2) + 1
         used, last = 0, -stride
@@ -66,7 +70,7 @@ def grow(
     fewer than `smallest_split` rows, or no feature varies in it. y is uint32[rows].
     Also returns float64[features], the impurity that each feature removed.
     """
-    room = 2 * np.count_nonzero(seen)
+    room = 2 * seen.size
     feature, left = np.zeros(room, np.uint32), np.empty(room, np.uint32)
     threshold, vote = np.full(room, np.inf, np.float32), np.zeros(room, np.uint32)
     span = np.empty((room, 2), np.uint32)
@@ -80,8 +84,8 @@ def grow(
     gains = np.zeros(len(codes))
     node = nodes = 0
     for tree in range(len(seen)):
-        state, order = seeds[tree], np.arange(len(codes)).astype(np.uint32)
-        rows = np.flatnonzero(seen[tree]).astype(np.uint32)
+        state, order = seeds[tree], places(np.ones(len(codes), np.bool_))
+        rows = places(seen[tree])
         roots[tree], span[node, 0], span[node, 1] = node, 0, len(rows)
         nodes += 1
         while node < nodes:
@@ -143,7 +147,7 @@ def grow(
 
 
 @native
-def _draw(state: np.uint64, bound: int) -> tuple[np.uint64, int]:
+def _draw(state: np.uint64, bound: int) -> tuple[np.uint64, np.int64]:
     """Step a linear congruential generator; its high bits give an integer below `bound`."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return state, np.int64(((state >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
@@ -233,7 +237,7 @@ def _best_cut(
     for word in range(len(occupied) - 1, -1, -1):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            bit = 63 - np.int64(leading_zeros(bits))
+            bit = 63 - np.int64(leading_zeros(bits))  # type: ignore[call-arg]
             bits ^= np.uint64(1) << np.uint64(bit)
             code = 64 * word + bit
             if count:

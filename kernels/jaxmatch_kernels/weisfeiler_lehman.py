@@ -34,7 +34,8 @@ def colours(
     (edge label, neighbour's colour). Labels are uint64, an edge's beside each of `neighbours`.
     """
     out = np.empty((len(node_labels), rounds + 1), np.uint64)
-    out[:, 0] = node_labels
+    for node, label in enumerate(node_labels):
+        out[node, 0] = label
     for r in range(rounds):
         for node in range(len(node_labels)):
             around = np.uint64(0)

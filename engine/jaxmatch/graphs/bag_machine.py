@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxmatch.graphs.bags import BagIndex, Bags
-from jaxmatch.graphs.machines import solve
+from jaxmatch.graphs.machines import RIDGE, solve
 from jaxmatch.graphs.rows import fill
 from jaxmatch.graphs.views import queries_at_once, similarity
 from jaxmatch_kernels.radial_machine import as_probabilities
 
 MAX_SUPPORT = 8192
-RIDGE = 0.15
 
 
 class BagMachine(NamedTuple):

@@ -78,8 +78,10 @@ class BagIndex(NamedTuple):
     @classmethod
     def of(cls, bags: Bags) -> "BagIndex":
         vocabulary = Vocabulary.of(bags.frequencies()[0])
-        postings = token_counts.transpose(*vocabulary.rows(bags), len(vocabulary.tokens))
-        return cls(vocabulary, *postings, bags.totals)
+        bounds, items, counts = token_counts.transpose(
+            *vocabulary.rows(bags), len(vocabulary.tokens)
+        )
+        return cls(vocabulary, bounds, items, counts, bags.totals)
 
     def similarity(self, bags: Bags) -> np.ndarray:
         """The Tanimoto kernel Σ min / Σ max, float32[bags, items]; 1 where both are empty."""

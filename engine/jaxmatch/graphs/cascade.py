@@ -51,10 +51,9 @@ def predict(cascade: Cascade, x: Any, backend: str) -> np.ndarray:
         cells += cascade.machine.members.shape[1] * classes if cascade.machine else 0
         on_devices(_forward_in_jax, x, cascade, out, cells)
     else:
-        kernels = Kernels(np, scan_rows, _vote, predict_radial)
         width = x.shape[1] + classes * (4 + sum(len(s.grain.pool_sizes) for s in cascade.scanners))
         chunk = chunk_rows(4 * width)
-        fill(lambda part: forward(cascade, float_tile(x, part)[0], kernels), out, chunk, workers=1)
+        fill(lambda part: forward(cascade, float_tile(x, part)[0], ON_CORES), out, chunk, workers=1)
     out /= out.sum(axis=1, keepdims=True)
     return out
 
@@ -98,6 +97,9 @@ def _vote(forest: PackedForest, x: np.ndarray) -> np.ndarray:
         return forest_cpu.predict(forest, *float_tile(x, part))
 
     return fill(tile, np.empty((len(x), forest.votes.shape[1]), np.float32), tile_rows(x.shape[1]))
+
+
+ON_CORES = Kernels(np, scan_rows, _vote, predict_radial)
 
 
 def _forward_in_jax(x: Any, cascade: Cascade) -> Any:

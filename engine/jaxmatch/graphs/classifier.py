@@ -63,7 +63,7 @@ class GraphClassifier(CascadeClassifier):
             y = column_or_1d(y)
         if len(y) != len(graphs):
             raise InputError(f"there are {len(graphs):,} graphs but {len(y):,} classes")
-        views = Views.of(graphs, self.rounds)
+        views = Views.of(graphs, self.rounds, fine=settings.recipe.stacked)
         classes, codes = self._encode(y)
         with using(self.device):
             bags = views.all_bags(graphs)

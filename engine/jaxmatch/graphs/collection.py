@@ -44,7 +44,7 @@ class Labels(NamedTuple):
         return Labels(self.codes[index], self.texts)
 
     def used(self) -> set[str]:
-        return {self.texts[code] for code in np.flatnonzero(np.bincount(self.codes))}
+        return {self.texts[code] for code in np.unique(self.codes).tolist()}
 
     def hashes(self) -> np.ndarray:
         """uint64[items], the same for the same text in every batch and process."""

@@ -51,7 +51,7 @@ class CascadeClassifier(ClassifierMixin, BaseEstimator):
     def load(cls, path: StrPath) -> Self:
         with storage.loading(path, cls._KIND, FORMAT, *PARTS, *cls._PARTS) as state:
             model = cls(**state["settings"])
-            vars(model).update({k: v for k, v in state["learned"].items() if k.endswith("_")})
+            model.__dict__.update({k: v for k, v in state["learned"].items() if k.endswith("_")})
             storage.require(model._is_sound())
             return model
 

@@ -21,7 +21,7 @@ SIZES = ("nodes", "edges", "cycles", "density")
 
 
 class Description(NamedTuple):
-    """The columns: sizes, statistics of node measures and attributes, then pattern counts."""
+    """The columns: sizes, statistics of node measures and attributes, then roots of counts."""
 
     views: Views
     patterns: dict[str, Vocabulary]
@@ -72,15 +72,16 @@ class Description(NamedTuple):
 def _dense(vocabulary: Vocabulary, bags: Bags) -> np.ndarray:
     bounds, columns, counts = vocabulary.rows(bags)
     out = np.zeros((len(bounds) - 1, len(vocabulary.tokens)), np.float32)
-    out[np.repeat(np.arange(len(out)), np.diff(bounds)), columns] = counts
+    out[np.repeat(np.arange(len(out)), np.diff(bounds)), columns] = np.sqrt(counts)
     return out
 
 
 class GraphFeatures(TransformerMixin, BaseEstimator):
     """Turn graphs into float32[graphs, columns], for any scikit-learn model.
 
-    The columns are sizes; statistics of degrees, clustering, distances and attributes; and counts
-    of the Weisfeiler–Lehman subtrees and labelled shortest paths commonest in the training graphs.
+    The columns are sizes; statistics of degrees, clustering, distances and attributes; and the
+    square roots of the counts of the Weisfeiler–Lehman subtrees and labelled shortest paths that
+    are commonest in the training graphs.
 
     Args:
         rounds: The depth of the subtrees.

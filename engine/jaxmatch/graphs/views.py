@@ -14,11 +14,13 @@ from jaxmatch.runtime.tiles import spread
 from jaxmatch_kernels import graph_shape, weisfeiler_lehman
 from jaxmatch_kernels.radial_machine import moments, standardise
 
-STRUCTURE = ("neighbourhoods", "subtrees", "paths")
+STRUCTURE = ("neighbourhoods", "subtrees", "paths", "paths by degree", "paths by neighbourhood")
 ATTRIBUTES = "attributes"
 TILE_NODES = 8192
 LONGEST_PATH = 12
 PATH_HORIZON = 2048
+FINE_HORIZON = 256
+"""Nearly every fine path is distinct, so this bounds a large graph's tokens for each node."""
 GRIDS = 32
 GRID_WIDTH = 0.25
 """The scale of a grid's cells, in deviations, for each attribute that there is."""
@@ -33,6 +35,8 @@ class Views(NamedTuple):
     """What must be remembered of the training graphs to see later ones in the same way."""
 
     rounds: int
+    fine: bool
+    """Whether paths are also told apart by the degrees and neighbourhoods of their ends."""
     labels: np.ndarray
     """The hashes of the node labels seen."""
     attribute_names: tuple[str, ...]
@@ -42,7 +46,7 @@ class Views(NamedTuple):
     shifts: np.ndarray
 
     @classmethod
-    def of(cls, graphs: Graphs, rounds: int) -> "Views":
+    def of(cls, graphs: Graphs, rounds: int, fine: bool = False) -> "Views":
         check_count("rounds", rounds, 1)
         if not len(graphs):
             raise InputError("there are no graphs to learn from")
@@ -51,6 +55,7 @@ class Views(NamedTuple):
         random, shape = np.random.default_rng(0), (GRIDS, len(used))
         return cls(
             rounds,
+            fine,
             np.unique(graphs.node_labels.hashes()),
             tuple(graphs.attribute_names[column] for column in used),
             mean[used],
@@ -78,12 +83,18 @@ class Views(NamedTuple):
         colours = node_colours(graphs, self.rounds)
         labels = np.ascontiguousarray(colours[:, 0])
         adjacency = graphs.offsets, graphs.starts, graphs.neighbours
-        paths = graph_shape.shortest_paths(*adjacency, labels, LONGEST_PATH, PATH_HORIZON)
+
+        def paths(ends: np.ndarray, horizon: int) -> Bags:
+            return Bags(*graph_shape.shortest_paths(*adjacency, ends, LONGEST_PATH, horizon))
+
         bags = {
             "neighbourhoods": Bags.of_nodes(graphs.offsets, colours[:, :2]),
             "subtrees": Bags.of_nodes(graphs.offsets, colours),
-            "paths": Bags(*paths),
+            "paths": paths(labels, PATH_HORIZON),
         }
+        if self.fine:
+            bags["paths by degree"] = paths(labels + graphs.degrees.view(np.uint64), FINE_HORIZON)
+            bags["paths by neighbourhood"] = paths(colours[:, 1].copy(), FINE_HORIZON)
         if self.attribute_names:
             values = standardise(self.mean, self.scale, graphs.columns(self.attribute_names))
             cells = weisfeiler_lehman.grid_cells(values, labels, self.widths, self.shifts)

@@ -59,7 +59,11 @@ def open_edges(sources: Mapping[str, Any], reading: Reading) -> Iterator[Sketch]
         "nodes": ({"graph": GRAPH, "node": NODE, "label": node_label}, ["node"]),
         "edges": (edges, ["source", "target", *["edge_label"] * bool(reading.edge_label)]),
     }
-    tables = {k: pieces(sources[k], *layouts[k], reading) for k in layouts if k in sources}
+    tables = {
+        kind: pieces(sources[kind], headings, required, reading)
+        for kind, (headings, required) in layouts.items()
+        if kind in sources
+    }
     first = {kind: next(each) for kind, each in tables.items()}
     if unused := first["edges"].others:
         note(f"{first['edges'].origin}: the columns {', '.join(unused)} are not used")

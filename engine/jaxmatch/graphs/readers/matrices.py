@@ -1,17 +1,17 @@
 """Adjacency matrices, and text files of bare numbers or node pairs with no headings."""
 
 import re
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
 from jaxmatch.graphs.collection import WEIGHT, Graphs, Labels, assemble, concatenate, label_text
-from jaxmatch.graphs.readers.batch import BATCH_NODES, Batch, Reading
+from jaxmatch.graphs.readers.batch import BATCH_NODES, Batch, Reading, faults
 from jaxmatch.graphs.readers.sketches import CLASS_KEYS, Sketch, pack
-from jaxmatch.runtime.errors import InputError, file_errors
+from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.text import read_text
 from jaxmatch.runtime.tiles import slices
 
@@ -70,7 +70,7 @@ def _load(path: Path, reading: Reading) -> tuple[Any, np.ndarray | None]:
 
     classes = None
     try:
-        with file_errors(path):
+        with faults(path):
             if path.suffix.lower() == ".mtx":
                 return [mmread(path, spmatrix=False)], None
             loaded = np.load(path, mmap_mode="r", allow_pickle=False)
@@ -84,7 +84,9 @@ def _load(path: Path, reading: Reading) -> tuple[Any, np.ndarray | None]:
                     key = next((key for key in keys if key in loaded), None)
                     classes = loaded[key] if key else None
                     arrays = [loaded[name] for name in loaded if name != key]
-    except (ValueError, EOFError, KeyError, zipfile.BadZipFile) as error:
+    except InputError:
+        raise
+    except (ValueError, TypeError, SyntaxError, TokenError) as error:
         raise InputError(f"{path}: not a readable matrix file: {error}") from error
     matrices = arrays[0] if len(arrays) == 1 and arrays[0].ndim == 3 else arrays
     if not len(matrices) or any(each.ndim != 2 for each in matrices):
@@ -107,6 +109,9 @@ def read_bare(path: Path, reading: Reading) -> Batch | None:
     if not listed:
         if len(rows) > 1 and rows[0][1:] == [cells[0] for cells in rows[1:]] and not rows[0][0]:
             rows = [cells[1:] for cells in rows[1:]]  # Node names head the rows and columns.
+        elif len(rows) > 3 and len(rows) == len(rows[0]) + 1 == len(set(rows[0])) + 1:
+            # Names head only the columns. Four lines of three could be weighted edges instead.
+            rows = rows[1:] if len(rows) > 4 or not rows[0][2][:1].isdigit() else rows
         try:
             numbers = np.array(rows, np.float64, ndmin=2)
         except ValueError:

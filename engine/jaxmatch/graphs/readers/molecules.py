@@ -64,8 +64,8 @@ def read_sdf(path: Path, reading: Reading) -> Iterator[Sketch]:
         molecules, number = chemistry.ForwardSDMolSupplier(stream), 0
         while True:
             with chemistry.rdBase.BlockLogs():
-                molecule = next(molecules, stream)
-            if molecule is stream:
+                molecule: Any = next(molecules, False)
+            if molecule is False:
                 return
             number += 1
             place = f"{path}, molecule {number}"

@@ -93,7 +93,8 @@ def _interpret(
     """
     labels: list[Any] = []
     columns: dict[str, np.ndarray] = {}
-    ignored, found = set(), False
+    ignored: set[str] = set()
+    found = False
     for row, data in enumerate(items):
         key = _first(tuple(data), (chosen,) if chosen else usual) if data else None
         found |= key is not None

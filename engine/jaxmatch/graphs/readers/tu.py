@@ -139,7 +139,7 @@ class _Collection:
     def edge_owners(
         self, block: np.ndarray, start: int, owners: np.ndarray, first: int
     ) -> np.ndarray:
-        def refuse(wrong: np.ndarray, cause: str) -> None:
+        def refuse(wrong: Any, cause: str) -> None:
             for row in np.flatnonzero(wrong)[:1]:
                 a, b = (ends[row] + first).tolist()
                 raise InputError(f"{self.files['A']}, edge {start + row + 1} ({a}, {b}): {cause}")
