@@ -93,9 +93,11 @@ def test_kmacc(race, report, size, tmp_path):
     pool = read_pool(write_variants(tmp_path, concepts, count=10), None)
     pairs = score_pairs(pool, Decisions(), None, Scoring(encoder="none")).pairs
     search = searches(kmacc.distance_graph(len(pool), pairs), label_values(pool), concepts * 5 // 4)
-    start, ours, theirs = (search[name](0) for name in ("K-Modes start", "KMACC", "FasterPAM"))
-    assert ours <= start
-    report("objective", f"{ours:.1f} from {start:.1f}; FasterPAM {theirs:.1f}", "within 1%")
+    names, seeds = ("K-Modes start", "KMACC", "FasterPAM"), range(size(20, 1))
+    objectives = np.array([[search[name](seed) for seed in seeds] for name in names])
+    assert (objectives[1] <= objectives[0]).all()
+    for name, found in zip(names, objectives, strict=True):
+        report(f"objective of {name}", f"mean {found.mean():.1f}, worst {found.max():.1f}")
     race(lambda: search["KMACC"](0), {"FasterPAM": lambda: search["FasterPAM"](0)}, unit="runs")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from jaxmatch.alignment.candidates import Candidates, union
-from jaxmatch.alignment.sparse_search import sparse_nearest
+from jaxmatch.alignment.sparse_search import BUDGET, sparse_nearest
 from jaxmatch.ontology.lexicon import Lexicon
 from jaxmatch.ontology.meanings import Meanings, Readings
 from jaxmatch.ontology.model import Kind
@@ -84,13 +84,16 @@ def _spelled_alike(pool: Pool, lexicon: Lexicon, k: int) -> Candidates:
 
 def _search(vectors: csr_array, owner: np.ndarray, k: int) -> np.ndarray:
     """int[2, pairs]: each row with its k nearest of another owner."""
+    budget = int(BUDGET * (k / NEIGHBOURS) ** 0.5)
     rows, owners = np.arange(len(owner)), np.unique(owner)
     # With two ontologies, each side gets the whole search budget for the other's names.
     halves = [(rows[owner == side], rows[owner != side]) for side in owners[:2]]
     found = [np.zeros((2, 0), np.int64)]
     for ours, theirs in halves if len(owners) <= 2 else [(rows, rows)]:
         groups = owner[ours], owner[theirs]
-        cosines, best = sparse_nearest(vectors[ours], vectors[theirs], k, groups=groups)
+        cosines, best = sparse_nearest(
+            vectors[ours], vectors[theirs], k, groups=groups, budget=budget
+        )
         query, slot = np.nonzero(cosines > _UNLIKE)
         found.append(np.stack([ours[query], theirs[best[query, slot]]]))
     return np.concatenate(found, axis=1)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, eye_array, hstack
 
 from jaxmatch.alignment.sparse_search import as_rows
 from jaxmatch.labels.ngrams import ngram_vectors
@@ -25,7 +25,7 @@ class Lexicon:
     Attributes:
         starts: int[concepts + 1], where each concept's entries begin.
         concept, phrase, trust: [entries].
-        spelling: [phrases, n-grams], unit vectors to search by.
+        spelling: [phrases, n-grams and words], unit vectors to search by.
     """
 
     def __init__(self, pool: Pool, weights: Weights) -> None:
@@ -50,7 +50,9 @@ class Lexicon:
         used = pattern(named @ present)
         rarity = np.log1p(len(pool) / used.sum(axis=0))
         grams = ngram_vectors(list(vocabulary), idf=False)
-        self.spelling = unit_rows(present @ diags_array(rarity) @ grams)
+        # Whole words are rarer than their n-grams, and lead a large search to its answer sooner.
+        features = hstack([grams, 0.7 * eye_array(len(vocabulary))], "csr")
+        self.spelling = unit_rows(present @ diags_array(rarity) @ features)
 
         bags = tidy(present @ diags_array(rarity**weights.rarity))
         exchanged = ([numbered[phrases[p]] for p in group] for group in synonyms)
