@@ -6,11 +6,11 @@ transposed, and padding costs nothing.
 
 import numpy as np
 
-from jaxmatch_kernels.crf_lanes import LANES, add, load, maximum, peak, splat, store
+from jaxmatch_kernels.lanes import LANES, add, aligned, load, load_some, maximum, peak, splat, store
 from jaxmatch_kernels.native import native
 
-# Sequences are walked back this many at a time: each step waits for the one before it.
-_ABREAST = 4
+# Sequences are walked this many at a time, since each step waits for the one before it.
+_ABREAST = 8
 _NEVER = np.float32(-np.inf)
 
 
@@ -31,44 +31,52 @@ def viterbi_into(
     batch, steps, count = emissions.shape
     width = -(-count // LANES) * LANES
     # Rows padded with -inf. The last row of each leaves the start, or arrives at the end.
-    leaving = np.full((count + 1) * width, _NEVER)
-    arriving = np.full((count + 1) * width, _NEVER)
+    leaving, arriving = aligned((count + 1) * width), aligned((count + 1) * width)
+    leaving[:] = arriving[:] = _NEVER
     for i in range(count):
         leaving[count * width + i], arriving[count * width + i] = start[i], end[i]
         for j in range(count):
             leaving[i * width + j] = arriving[j * width + i] = transitions[i, j]
-    flat = emissions.reshape(-1)
-    # A copy with room to spare, as the last vector of a step reads past its tags.
-    emitted = np.zeros(steps * count + width, np.float32)
-    alphas = np.empty(_ABREAST * steps * width, np.float32)
+    alphas = aligned(min(batch, _ABREAST) * steps * width)
     following = np.empty(_ABREAST, np.intp)
+    flat = emissions.reshape(-1)
     tags[:] = -1
 
     for first in range(0, batch, _ABREAST):
         abreast = min(_ABREAST, batch - first)
-        for slot in range(abreast):
-            row, sound = first + slot, True
-            given = flat[row * steps * count :]
-            for at in range(lengths[row] * count):
-                emitted[at] = given[at]
-                sound &= given[at] < np.float32(np.inf)
-            scores[row] = 0 if sound else np.nan
-            following[slot] = count
-            for t in range(lengths[row]):
-                here = (slot * steps + t) * width
+        longest = lengths[first : first + abreast].max()
+        for row in range(first, first + abreast):
+            given = flat[row * steps * count : (row * steps + lengths[row]) * count]
+            scores[row] = 0 if _sound(given) else np.nan
+        for t in range(longest):
+            for slot in range(abreast):
+                if t >= lengths[first + slot]:
+                    continue
+                here, emitted = (t * abreast + slot) * width, ((first + slot) * steps + t) * count
                 for j in range(0, width, LANES):
                     if t == 0:
                         best = load(leaving, count * width + j)
                     else:
-                        best = _best_arrival(alphas, here - width, leaving, j, count, width)
-                    store(alphas, here + j, add(best, load(emitted, t * count + j)))
+                        before = here - abreast * width
+                        # Two chains of maxima, which overlap in time.
+                        odd = even = add(splat(alphas, before), load(leaving, j))
+                        for i in range(count % 2, count, 2):
+                            at = i * width + j
+                            even = maximum(even, add(splat(alphas, before + i), load(leaving, at)))
+                            at += width
+                            odd = maximum(
+                                odd, add(splat(alphas, before + i + 1), load(leaving, at))
+                            )
+                        best = maximum(even, odd)
+                    store(alphas, here + j, add(best, load_some(flat, emitted + j, count - j)))
 
-        for t in range(lengths[first : first + abreast].max() - 1, -1, -1):
+        following[:] = count
+        for t in range(longest - 1, -1, -1):
             for slot in range(abreast):
                 row = first + slot
                 if t >= lengths[row]:
                     continue
-                here, into = (slot * steps + t) * width, following[slot] * width
+                here, into = (t * abreast + slot) * width, following[slot] * width
                 top, tag = peak(add(load(alphas, here), load(arriving, into)))
                 for j in range(LANES, width, LANES):
                     value, lane = peak(add(load(alphas, here + j), load(arriving, into + j)))
@@ -80,13 +88,9 @@ def viterbi_into(
 
 
 @native
-def _best_arrival(
-    alphas: np.ndarray, before: int, leaving: np.ndarray, j: int, count: int, width: int
-) -> object:
-    """max_i alphas[before + i] + leaving[i, j : j + LANES], in two chains that overlap in time."""
-    odd = even = add(splat(alphas[np.uintp(before)]), load(leaving, j))
-    for i in range(count % 2, count, 2):
-        at = np.uintp(before + i)
-        even = maximum(even, add(splat(alphas[at]), load(leaving, i * width + j)))
-        odd = maximum(odd, add(splat(alphas[at + np.uintp(1)]), load(leaving, (i + 1) * width + j)))
-    return maximum(even, odd)
+def _sound(values: np.ndarray) -> bool:
+    """Whether none is NaN or +inf."""
+    faults = np.int32(0)
+    for at in range(len(values)):
+        faults |= np.int32(not values[at] < np.float32(np.inf))
+    return faults == 0

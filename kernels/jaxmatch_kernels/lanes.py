@@ -6,10 +6,13 @@ Arrays are flat and contiguous, and no index is checked.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+from jaxmatch_kernels.native import native
 
 LANES = 16
 _INDEX = ir.IntType(32)
@@ -39,6 +42,11 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, LANES), order))
 
 
+def _spread(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
+    return _shuffle(builder, builder.insert_element(empty, value, _INDEX(0)), [0] * LANES)
+
+
 def _larger(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
@@ -64,20 +72,74 @@ def store(_: Any, array: Any, at: Any, value: Any) -> Any:
 
 
 @intrinsic
-def splat(_: Any, value: Any) -> Any:
-    """The value in every lane."""
+def load_some(_: Any, array: Any, at: Any, count: Any) -> Any:
+    """array[at : at + count], then zeros. Memory past those values is not touched."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), args[0], _INDEX(0))
-        return _shuffle(builder, first, [0] * LANES)
+        lanes = ir.Constant(ir.VectorType(_INDEX, LANES), list(range(LANES)))
+        mask = builder.icmp_signed("<", lanes, _spread(builder, builder.trunc(args[2], _INDEX)))
+        given = [_address(context, builder, signature, args), _INDEX(4), mask, _VECTOR(None)]
+        kind = ir.FunctionType(_VECTOR, [each.type for each in given])
+        name = f"llvm.masked.load.v{LANES}f32.p0"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
 
-    return _lanes(types.float32), build
+    return _lanes(array, types.intp, types.intp), build
+
+
+@intrinsic
+def splat(_: Any, array: Any, at: Any) -> Any:
+    """array[at] in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = context.make_array(signature.args[0])(context, builder, args[0])
+        return _spread(builder, builder.load(builder.gep(values.data, [args[1]])))
+
+    return _lanes(array, types.intp), build
 
 
 @intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
     """a + b, lane by lane."""
     return _lanes(a, b), lambda context, builder, signature, args: builder.fadd(*args)
+
+
+@intrinsic
+def fill(_: Any, value: Any) -> Any:
+    """The value in every lane."""
+    return _lanes(types.float32), lambda context, builder, signature, args: _spread(builder, *args)
+
+
+@intrinsic
+def multiply(_: Any, a: Any, b: Any) -> Any:
+    """a * b, lane by lane."""
+    return _lanes(a, b), lambda context, builder, signature, args: builder.fmul(*args)
+
+
+@intrinsic
+def divide(_: Any, a: Any, b: Any) -> Any:
+    """a / b, lane by lane."""
+    return _lanes(a, b), lambda context, builder, signature, args: builder.fdiv(*args)
+
+
+@intrinsic
+def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, in one instruction where the processor has it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        product = builder.fmul(args[0], args[1], flags=["contract"])
+        return builder.fadd(product, args[2], flags=["contract"])
+
+    return _lanes(a, b, c), build
+
+
+@intrinsic
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    """The smaller of a and b, lane by lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *args), *args)
+
+    return _lanes(a, b), build
 
 
 @intrinsic
@@ -100,3 +162,11 @@ def peak(_: Any, vector: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, [value, lane])
 
     return types.Tuple([types.float32, types.intp])(vector), build
+
+
+@native
+def aligned(size: int) -> np.ndarray:
+    """Room for `size` values that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(size + LANES, np.float32)
+    skipped = -np.intp(room.ctypes.data // 4) % LANES
+    return room[skipped : skipped + size]
