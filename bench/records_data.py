@@ -29,3 +29,44 @@ def by_language(rows):
 
 def true_pairs(records):
     return {(row["written_for"], row["id"]) for row in records if row["kind"] == "+"}
+
+
+def office(language, records, seed=0):
+    """A year of a large office, as two dicts of columns: six plans a person and month, and seven
+    records a plan. A fifth of the records name another object, and a fifth are other work."""
+    from scripts.train_starter_tagger import Writer
+
+    writer = Writer(language, seed, breadth=300)
+    pick, draw = writer.random.choice, writer.random.random
+    free = dict(writer.slots)
+    plans, log = ({"id": [], "person": [], "date": [], "text": []} for _ in range(2))
+
+    def add(table, number, day, text):
+        date = f"2024-{number // 6 % 12 + 1:02}-{day:02}"
+        cells = str(len(table["id"])), f"p{number // 72}", date, text
+        for column, cell in zip(table.values(), cells, strict=True):
+            column.append(cell)
+
+    def text(slot, **pinned):
+        writer.slots = free | {name: [words] for name, words in pinned.items()}
+        while True:
+            words = writer.fill(slot)[0]
+            if all(pinned[name] in words for name in pinned.keys() & {"place", "thing"}):
+                return words
+
+    for number in range(-(-records // 7)):
+        verbs = {slot: pick(free[slot][:8]) for slot in ("action", "past", "deed") if slot in free}
+        planned = verbs | {"place": text("place"), "thing": text("thing")}
+        add(plans, number, 1, f"{text('job', **planned)} {text('quota')}")
+        for _ in range(min(7, records - len(log["id"]))):
+            chance = draw()
+            done = (
+                {}
+                if chance < 0.2
+                else planned | {"thing": text("thing")}
+                if chance < 0.4
+                else planned
+            )
+            parts = text("time"), text("job", **done), text("result"), text("result")
+            add(log, number, pick(range(1, 29)), (", " if writer.english else "，").join(parts))
+    return plans, log

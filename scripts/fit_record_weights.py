@@ -1,6 +1,6 @@
 """Print the weights of records/scoring.py: `python -m scripts.fit_record_weights`.
 
-They are a logistic regression, with no negative penalty, on the model-labelled development set.
+They are a logistic regression, on the model-labelled development set.
 The set is seen with and without the encoder, and with and without the built-in synonyms, since
 another trade's words will mostly not be among them.
 """
@@ -18,6 +18,8 @@ from jaxmatch.records.tasks import read_tasks
 from jaxmatch.records.thesaurus import PLAIN
 
 RIDGE = 0.08
+# Every shortfall costs something, even one that this small set happens to forgive.
+LEAST = 0.5
 
 
 def without_synonyms(tasks):
@@ -26,12 +28,12 @@ def without_synonyms(tasks):
     return replace(tasks, atoms=atoms)
 
 
-def examples(plans, records):
+def examples(plans, records, tagger):
     """Shortfalls [pairs, penalties] of every pair of tasks, its pair of rows, and its weight."""
     texts = [[row["text"] for row in rows] for rows in (plans, records)]
     encoder = choose_encoder("auto", *texts)
-    ours = read_tasks(texts[0], Tagger.starter(), plans=True)
-    theirs = read_tasks(texts[1], Tagger.starter(), plans=False)
+    ours = read_tasks(texts[0], tagger, plans=True)
+    theirs = read_tasks(texts[1], tagger, plans=False)
     pairs = [
         (
             item,
@@ -47,21 +49,21 @@ def examples(plans, records):
         if not (theirs.not_done[task] or theirs.intended[task])
     ]
     items, tasks, rows, truth = np.ascontiguousarray(np.array(pairs).T)
-    for a, b in ((ours, theirs), (without_synonyms(ours), without_synonyms(theirs))):
+    for a, b, share in ((ours, theirs, 1), (without_synonyms(ours), without_synonyms(theirs), 0.5)):
         found = np.zeros(len(pairs), COMPARISON)
         compare(a.atoms, a.atom_bounds, b.atoms, b.atom_bounds, items, tasks, found)
         words = scoring.phrases(a, items, found["unmet"]), scoring.phrases(b, tasks, found["spare"])
         likeness = scoring.encoder_likeness(encoder, *words) * (found["unmet"] != 0)
-        live = ~found["denied"] & (found["mark_replaced"] < 1)
+        live = ~found["denied"] & ~found["name"] & (found["mark_replaced"] < 1)
         for known, weight in ((likeness, 1), (0.0, 0.25)):
             table = np.stack(list(scoring.shortfalls(found, known).values()), 1)
             firsts = np.unique(rows[live], return_index=True)[1]
-            yield table[live].astype(float), firsts, truth[live][firsts], weight
+            yield table[live].astype(float), firsts, truth[live][firsts], share * weight
 
 
-def main():
+def fit(tagger):
     plans, records = map(by_language, labelled_set("development"))
-    sets = [each for name in plans for each in examples(plans[name], records[name])]
+    sets = [each for name in plans for each in examples(plans[name], records[name], tagger)]
 
     def loss(weights):
         total = RIDGE * weights[1:] @ weights[1:]
@@ -70,11 +72,15 @@ def main():
             total += weight * np.logaddexp(0, np.where(truth, -logits, logits)).sum()
         return total
 
-    start = [scoring.BIAS, *scoring.PENALTIES.values()]
-    best = minimize(loss, start, bounds=[(0, None)] * len(start))
-    print(f"BIAS = {best.x[0]:.1f}  # loss {best.fun:.0f}")
-    for name, penalty in zip(scoring.PENALTIES, best.x[1:], strict=True):
-        print(f'    "{name}": {penalty:.1f},')
+    start = np.full(1 + len(scoring.PENALTIES), 2.0)
+    return minimize(loss, start, bounds=[(LEAST, None)] * len(start)).x.round(1).tolist()
+
+
+def main():
+    bias, *penalties = zip(fit(Tagger.starter()), fit(None), strict=True)
+    print(f"BIAS = {bias}")
+    for name, penalty in zip(scoring.PENALTIES, penalties, strict=True):
+        print(f'    "{name}": {penalty},')
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ ENDINGS = ["", "", "", *"er or et al ing ion ent age y le".split()]
 class Writer:
     """Draws tagged sentences from one language's patterns."""
 
-    def __init__(self, language, seed=0):
+    def __init__(self, language, seed=0, breadth=2500):
         self.random = random.Random(seed)
         self.english = language == "english"
         text = (TEXT / f"{language}.txt").read_text("utf-8")
@@ -37,13 +37,13 @@ class Writer:
         self.slots |= {name: list(map(str, range(1, top + 1))) for name, top in ranges.items()}
         self.slots["letter"] = list("ABCDEFGP")
         if not self.english:
-            self.slots |= self._dictionary_words()
+            self.slots |= self._dictionary_words(breadth)
 
-    def _dictionary_words(self):
-        """Two-character nouns, verbs and names of jieba's dictionary, among the common characters."""
+    def _dictionary_words(self, breadth):
+        """Two-character nouns, verbs and names of jieba's dictionary, of common characters."""
         codes = (bytes([row, cell]) for row in range(0xB0, 0xD7) for cell in range(0xA1, 0xFF))
         common = [code.decode("gb2312") for code in codes]
-        pairs = (a + b for a in common for b in self.random.sample(common, 2500))
+        pairs = (a + b for a in common for b in self.random.sample(common, breadth))
         tagged = [rjieba.tag(word, False)[0] for word in pairs if rjieba.has_word(word)]
         classes = {"noun": ("n",), "verb": ("v", "vn"), "name": ("ns", "nr", "nz")}
         words = {

@@ -8,7 +8,8 @@ The gates are in PyTorch's order. A step whose mask is false outputs zeros and c
 so a row may hold one padded sequence, or many with a masked step between each two.
 """
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,7 +18,7 @@ from jax.typing import ArrayLike
 
 
 class Weights(NamedTuple):
-    """Both directions, forward first: `inputs` [2, D, 4H], `recurrent` [2, H, 4H], `bias` [2, 4H]."""
+    """Forward, then backward: `inputs` [2, D, 4H], `recurrent` [2, H, 4H], `bias` [2, 4H]."""
 
     inputs: Array
     recurrent: Array
@@ -37,27 +38,62 @@ def _sigmoid(x: Array) -> Array:
     return 0.5 + 0.5 * jnp.tanh(0.5 * x)
 
 
+def _cell(gates: Array, c: Array, kept: Array) -> tuple[Array, Array]:
+    i, f, g, o = jnp.split(gates, 4, 1)
+    c = (_sigmoid(f) * c + _sigmoid(i) * jnp.tanh(g)) * kept
+    return _sigmoid(o) * jnp.tanh(c), c
+
+
+_dot = partial(jnp.dot, precision="highest")
+
+
+def _forward(reverse: bool, recurrent: Array, given: Array, keep: Array) -> tuple[Array, Any]:
+    def step(state: tuple[Array, Array], now: tuple[Array, Array]) -> tuple[Any, Any]:
+        gates = now[0] + _dot(state[0], recurrent)
+        h, c = _cell(gates, state[1], now[1])
+        return (h, c), (h, gates, *state)
+
+    empty = jnp.zeros((given.shape[1], len(recurrent)), jnp.float32)
+    states, *saved = lax.scan(step, (empty, empty), (given, keep), reverse=reverse)[1]
+    return states, (recurrent, keep, *saved)
+
+
+def _backward(reverse: bool, saved: Any, upstream: Array) -> tuple[Array, Array, None]:
+    """Autodiff would add to the gradient of U at every step; here it is one product at the end."""
+    recurrent, keep, gates, h_before, c_before = saved
+    back = recurrent.T
+
+    def step(later: tuple[Array, Array], now: tuple[Array, ...]) -> tuple[Any, Array]:
+        pull = jax.vjp(partial(_cell, kept=now[3]), now[1], now[2])[1]
+        d_gates, d_c = pull((later[0] + now[0], later[1]))
+        return (_dot(d_gates, back), d_c), d_gates
+
+    empty = jnp.zeros(upstream.shape[1:], jnp.float32)
+    steps = upstream, gates, c_before, keep
+    d_gates = lax.scan(step, (empty, empty), steps, reverse=not reverse)[1]
+    return jnp.einsum("tbh,tbg->hg", h_before, d_gates, precision="highest"), d_gates, None
+
+
+@partial(jax.custom_vjp, nondiff_argnums=(0,))
+def _recur(reverse: bool, recurrent: Array, given: Array, keep: Array) -> Array:
+    return _forward(reverse, recurrent, given, keep)[0]
+
+
+_recur.defvjp(_forward, _backward)
+
+
 def bilstm(weights: Weights, inputs: ArrayLike, mask: ArrayLike) -> Array:
-    """States [T, B, 2H], forward then backward, for `inputs` [T, B, D] and `mask` [T, B]."""
+    """States [T, B, 2H], forward then backward, for `inputs` [T, B, D] and `mask` [T, B].
+
+    It can be differentiated in reverse mode only.
+    """
     inputs = jnp.asarray(inputs, jnp.float32)
     keep = jnp.asarray(mask, jnp.float32)[..., None]
-    empty = jnp.zeros((inputs.shape[1], weights.recurrent.shape[1]), jnp.float32)
+    flat = inputs.reshape(-1, inputs.shape[-1])
 
-    def run(direction: int) -> Array:
-        into, recurrent, bias = (jnp.asarray(part[direction], jnp.float32) for part in weights)
-        both = jnp.concatenate([into, recurrent])
-
-        def step(
-            state: tuple[Array, Array], now: tuple[Array, Array]
-        ) -> tuple[tuple[Array, Array], Array]:
-            (h, c), (x, kept) = state, now
-            # One product a step keeps the 4H-wide gates in cache; they never go to memory.
-            gates = jnp.dot(jnp.concatenate([x, h], 1), both, precision="highest") + bias[None]
-            i, f, g, o = jnp.split(gates, 4, 1)
-            c = (_sigmoid(f) * c + _sigmoid(i) * jnp.tanh(g)) * kept
-            h = _sigmoid(o) * jnp.tanh(c)
-            return (h, c), h
-
-        return lax.scan(step, (empty, empty), (inputs, keep), reverse=direction == 1)[1]
+    def run(side: int) -> Array:
+        into, recurrent, bias = (jnp.asarray(part[side], jnp.float32) for part in weights)
+        given = (_dot(flat, into) + bias[None]).reshape(*inputs.shape[:2], len(bias))
+        return _recur(side == 1, recurrent, given, keep)
 
     return jnp.concatenate([run(0), run(1)], -1)

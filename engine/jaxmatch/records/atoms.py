@@ -66,13 +66,13 @@ def atomise(stream: Stream, places: np.ndarray) -> Atomised:
     """`places` [spans, 2] are the tagger's."""
     text, size = stream.text, len(stream.text)
     distinct, which = distinct_codes(stream.codes)
-    languages = max(distinct) > "\u3000", bool(_ENGLISH.search(text))
+    languages = max(distinct, default="") > "\u3000", bool(_ENGLISH.search(text))
 
     def find(phrase: phrases.Phrase) -> np.ndarray:
         return _spans(phrase.find(text, *languages))
 
     def among(characters: str) -> np.ndarray:
-        return np.array([each in characters for each in distinct])[which]
+        return np.array([each in characters for each in distinct], bool)[which]
 
     times, not_done, intended = find(phrases.TIME), find(phrases.NOT_DONE), find(phrases.INTENDED)
     timed = covered(times, size)
@@ -95,13 +95,14 @@ def atomise(stream: Stream, places: np.ndarray) -> Atomised:
     starts = np.flatnonzero(breaks[:-1])
     clause = np.cumsum(breaks[:-1] > 0, dtype=np.int32) - 1
 
-    sounded = np.array([each.isalnum() for each in distinct])[which]
+    sounded = np.array([each.isalnum() for each in distinct], bool)[which]
     atoms, at = _atoms(stream, sounded & ~unread, among(" -"), covered(places, size))
     atoms["clause"] = clause[at]
-    # A clause's only verb is no part of a place's name, whatever the tagger says.
+    # A clause's opening and only verb is no part of a place's name, whatever the tagger says.
     verbs = atoms["kind"] >= INSPECT
     stated = np.bincount(clause[at], verbs & ~atoms["place"], len(starts)) > 0
-    atoms["place"] &= ~verbs | stated[clause[at]]
+    leading = atoms["start"] == atoms["start"][np.searchsorted(clause[at], clause[at])]
+    atoms["place"] &= ~(verbs & leading) | stated[clause[at]]
     # From "found" to the end of its clause, even a denial describes the site and not the visit.
     found = find(phrases.FINDING)[:, 0]
     aside = covered(np.stack([found, np.append(starts, size)[clause[found] + 1]], 1), size)
@@ -116,7 +117,7 @@ def atomise(stream: Stream, places: np.ndarray) -> Atomised:
         return np.bincount(clause[positions[~aside[positions]]], minlength=len(starts)) > 0
 
     last_seen = np.maximum.accumulate(np.where(among(" \n"), 0, np.arange(size)))
-    heading = among(":")[last_seen[np.append(starts[1:], size) - 1]]
+    heading = among(":")[last_seen[np.append(starts, size)[1:] - 1]]
     clauses = Clauses(
         starts, breaks[starts], heading, flagged(not_done[:, 0]), flagged(intended[:, 0])
     )
@@ -131,7 +132,7 @@ def _true_numbering(spans: np.ndarray, stream: Stream, timed: np.ndarray) -> np.
     """Drop the "2." of "Checked pump 2. No leaks": after a mere space, a list needs an earlier item."""
     first = stream.codes[spans[:, 0] - 1] != ord(" ")
     first |= stream.line_breaks[spans[:, 0] - 1] | np.isin(
-        stream.codes[spans[:, 0] - 2], list(b":;.")
+        stream.codes.take(spans[:, 0] - 2, mode="clip"), list(b":;.")
     )
     first |= stream.codes[spans[:, 1] - 1] == ord(")")
     text = np.searchsorted(stream.offsets, spans[:, 0], "right")
@@ -159,7 +160,7 @@ def _atoms(
     ]
     sizes = np.diff(stream.word_offsets)
     word = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    begins = ~np.repeat(np.array(latin)[stream.words], sizes)
+    begins = ~np.repeat(np.array(latin, bool)[stream.words], sizes)
     begins[stream.word_offsets[:-1]] = True
 
     spans = _spans(map(re.Match.span, phrases.MARK.finditer(stream.text)))
@@ -207,14 +208,21 @@ def _spelt_marks(stream: Stream, read: np.ndarray, numeric: np.ndarray) -> np.nd
         word in phrases.NUMBER_WORDS or (len(word) == 1 and "a" <= word <= "z")
         for word, _ in stream.vocabulary
     ]
-    words = np.flatnonzero(np.array(spelt)[stream.words])
+    words = np.flatnonzero(np.array(spelt, bool)[stream.words])
     starts, ends = stream.word_offsets[words], stream.word_offsets[words + 1]
     codes, size = stream.codes, len(stream.codes)
     before, after = codes[starts - 1], codes[ends]
     # "a" and "I" are words, unless "Hall A" or "block a," shows otherwise.
     common = (ends - starts == 1) & np.isin(codes[starts], list(b"ai")) & (after == ord(" "))
-    inside = (before == ord(" ")) & (codes[starts - 2] >= ord("a")) & (codes[starts] == ord("a"))
-    shouted = stream.capitals[starts - 2] & stream.capitals[np.minimum(ends + 1, size - 1)]
+    inside = (
+        (before == ord(" "))
+        & (codes.take(starts - 2, mode="clip") >= ord("a"))
+        & (codes[starts] == ord("a"))
+    )
+    shouted = (
+        stream.capitals.take(starts - 2, mode="clip")
+        & stream.capitals[np.minimum(ends + 1, size - 1)]
+    )
     common &= ~(stream.capitals[starts] & inside & ~shouted)
     kept = ~common & (before != ord("'")) & read[starts] & ~covered(numeric, size)[starts]
     aid = _spans(map(re.Match.span, re.finditer("first[- ]aid", stream.text)))
@@ -234,11 +242,15 @@ def _counts(
     before = atoms[marked - 1]
     named = atoms["joined"][marked] & ((before["kind"] < INSPECT) | before["place"])
     starts, ends = spans.T
-    prefixed = (stream.codes[starts - 1] == ord("#")) | (stream.codes[starts - 2] == ord("."))
-    prefixed &= (stream.codes[starts - 1] == ord("#")) | (stream.codes[starts - 3] == ord("o"))
+    prefixed = (stream.codes[starts - 1] == ord("#")) | (
+        stream.codes.take(starts - 2, mode="clip") == ord(".")
+    )
+    prefixed &= (stream.codes[starts - 1] == ord("#")) | (
+        stream.codes.take(starts - 3, mode="clip") == ord("o")
+    )
     # In "pumps 1 and 2" the second number follows the first.
     listed = (before["kind"] == MARK) | (
-        (atoms["kind"][marked - 2] == MARK) & (starts - before["start"] < 5)
+        (atoms["kind"].take(marked - 2, mode="clip") == MARK) & (starts - before["start"] < 5)
     )
     following = stream.codes[np.minimum(ends + 1, len(stream.codes) - 1)]
     counted = (stream.codes[ends] == ord(" ")) & (following >= ord("a")) & (following <= ord("z"))

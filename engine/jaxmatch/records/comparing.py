@@ -27,9 +27,19 @@ COMPARISON = np.dtype(
         ("object_lacking", np.float32),
         ("object_replaced", np.float32),
         ("phrase_lacking", np.float32),  # The same share for the worst unbroken phrase.
+        (
+            "object_opposed",
+            np.float32,
+        ),  # Each has a thing that the word list knows, and they differ.
         ("object_spare", np.float32),  # The share of the record's object that the plan lacks.
+        # For texts that are compared whole: the share of marks found, or -1 if there are none; how
+        # far the two end alike; and how far the plan is a bare name or a description, not a task.
+        ("marks_found", np.float32),
+        ("endings", np.float32),
+        ("description", np.float32),
+        ("unit_found", np.bool_),
+        ("name", np.bool_),
         ("denied", np.bool_),
-        ("blank", np.bool_),
         # Bits for the first 63 atoms: the plan's objects, those not found, and the record's spare ones.
         ("wanted", np.int64),
         ("unmet", np.int64),
@@ -37,9 +47,13 @@ COMPARISON = np.dtype(
     ],
     align=True,
 )
+_LAST_CHARACTER = 0x10FFFF
+_SAME_UNIT = 5
 _GENERIC_WEIGHT = 0.25
 # One Chinese character found alone may be an accident.
 _LONE_CREDIT = 0.6
+# A plan of about this many words, fillers aside, is a description more than a task.
+_LONG_WORDS = 24
 
 
 @native
@@ -61,13 +75,13 @@ def compare(
     for n in range(len(left)):
         plan = plans[plan_bounds[left[n]] : plan_bounds[left[n] + 1]]
         record = records[record_bounds[right[n]] : record_bounds[right[n] + 1]]
-        out[n].blank = len(plan) == 0
         _main_actions(plan, main)
         _align(plan, record, main, partner, credit, used)
         _compare_marks(plan, record, out[n])
         told = _telling_clause(record, used)
         _compare_actions(plan, record, main, partner, used, told, out[n])
         _compare_words(plan, record, main, partner, credit, used, told, out[n])
+        _compare_whole(plan, record, main, out[n])
 
 
 @native
@@ -131,7 +145,7 @@ def _align(
     for i, atom in enumerate(plan):
         if partner[i] >= 0 or main[i] or atom.kind == MARK:
             continue
-        whole = atom.form > 0x10FFFF or atom.end - atom.start == 1
+        whole = atom.form > _LAST_CHARACTER or atom.end - atom.start == 1
         for j, other in enumerate(record):
             if other.form == atom.form and other.kind != MARK and (whole or not used[j]):
                 partner[i], credit[i], used[j] = j, 1 if whole else _LONE_CREDIT, True
@@ -170,7 +184,7 @@ def _closeness(plan: np.ndarray, i: int, record: np.ndarray, j: int) -> int:
     if a.kind != b.kind:
         return -1
     if a.unit and b.unit:
-        return 5 if a.unit == b.unit else -1
+        return _SAME_UNIT if a.unit == b.unit else -1
     closeness = 0
     for ours in (-1, 1):
         for theirs in (-1, 1):
@@ -209,13 +223,15 @@ def _compare_marks(plan: np.ndarray, record: np.ndarray, out: Row) -> None:
                 if sibling.kind == mark.kind and _same_mark(sibling, other):
                     listed = _closeness(plan, k, record, j) >= closeness
                     loose |= listed
-                    if listed and abs(k - i) == 1 and closeness > 0:
+                    if listed and abs(k - i) == 1 and closeness > 0 and sibling.unit == mark.unit:
                         agreeing = max(agreeing, 0)
             rival = rival if loose else max(rival, closeness)
         if rival > agreeing:
             out.mark_replaced = max(out.mark_replaced, 1 if rival else 0.6)
         if mark.kind == MARK:
             marks, lacking = marks + 1, lacking + (agreeing < 0)
+            out.unit_found |= agreeing == _SAME_UNIT
+    out.marks_found = 1 - lacking / marks if marks else -1
     out.mark_lacking = lacking / max(marks, 1)
 
 
@@ -285,7 +301,7 @@ def _compare_words(
     told: int,
     out: Row,
 ) -> None:
-    elsewhere, offered, spare = False, 0.0, 0.0
+    elsewhere, known, offered, spare = False, False, 0.0, 0.0
     verbless = not main[: len(plan)].any()
     for j, other in enumerate(record):
         if other.aside or other.kind == MARK or (_is_action(other) and not verbless):
@@ -294,6 +310,7 @@ def _compare_words(
             elsewhere |= not used[j] and other.kind != GENERIC
         elif used[j] or other.clause <= told:
             weight = _GENERIC_WEIGHT if other.kind == GENERIC else 1.0
+            known |= other.concept != 0 and not used[j]
             offered, spare = offered + weight, spare + weight * (not used[j])
             if j < 63:
                 out.spare |= (not used[j]) << j
@@ -317,7 +334,7 @@ def _compare_words(
                 if rival >= 0 and plan[max(at, at - step)].joined:
                     votes = atom.place + record[rival].place
                     if votes < 2:
-                        out.object_replaced = 1
+                        out.object_replaced = max(out.object_replaced, 1 if step < 0 else 0.7)
                     if step == 1:
                         out.place_replaced = max(out.place_replaced, votes / 2)
                     else:
@@ -328,6 +345,8 @@ def _compare_words(
         else:
             object_weight += weight
             out.object_lacking += weight * (1 - credit[i])
+            if known and atom.concept != 0 and partner[i] < 0:
+                out.object_opposed = 1
             phrase_weight += weight
             phrase_lacking += weight * (1 - credit[i])
             if i + 1 == len(plan) or main[i + 1] or plan[i + 1].place or not plan[i + 1].joined:
@@ -347,3 +366,33 @@ def _compare_words(
         out.place_replaced = max(out.place_replaced, 0.7)
     if object_weight < 1:  # With no object to go by, the action must be there.
         out.action_replaced = max(out.action_replaced, out.action_lacking)
+
+
+@native
+def _ending(atoms: np.ndarray, others: np.ndarray) -> float:
+    """The share of the atoms found among the others, in full if with a neighbour, and weighed
+    towards the end, where a name is most specific."""
+    forms, theirs = atoms.form[atoms.kind != MARK], others.form[others.kind != MARK]
+    total = found = 0.0
+    for i, form in enumerate(forms):
+        credit = 0.0
+        for j, other in enumerate(theirs):
+            if form == other:
+                after = i + 1 < len(forms) and j + 1 < len(theirs) and forms[i + 1] == theirs[j + 1]
+                before = i > 0 and j > 0 and forms[i - 1] == theirs[j - 1]
+                credit = max(credit, 1.0 if before or after or form > _LAST_CHARACTER else 0.5)
+        total, found = total + (i + 1.0) ** 3, found + credit * (i + 1.0) ** 3
+    return found / max(total, 1)
+
+
+@native
+def _compare_whole(plan: np.ndarray, record: np.ndarray, main: np.ndarray, out: Row) -> None:
+    words = placed = 0.0
+    for atom in plan:
+        size = 0.5 if 0 < atom.form <= _LAST_CHARACTER else 1.0
+        words, placed = words + size, placed + size * atom.place
+    verbless = not main[: len(plan)].any()
+    out.name = words > 0 and verbless and placed >= (0.5 if plan[0].place else 0.85) * words
+    out.description = min(max(3 * words / _LONG_WORDS - 2, 0), 1) if words else 1
+    if out.name:
+        out.endings = (_ending(plan, record) + _ending(record, plan)) / 2

@@ -78,11 +78,12 @@ class Examiner:
         kept, doubtful = np.ones(len(items), bool), np.zeros(len(items), bool)
         if self.settings.method == "auto":
             self._compare(log, items, tasks, comparison)
-            least = most = score(comparison, cosines, 0.0)
+            tagged = self.tagger is not None
+            least = most = score(comparison, cosines, 0.0, tagged)
             if self.semantic:
                 settled = np.bincount(tasks, least >= SETTLED, len(log))[tasks] > 0
                 doubtful = (comparison["unmet"] != 0) & (comparison["spare"] != 0) & ~settled
-                most = np.where(doubtful, score(comparison, cosines, 1.0), least)
+                most = np.where(doubtful, score(comparison, cosines, 1.0, tagged), least)
                 doubtful &= (most >= self.settings.deciding) & (most > least)
             kept = (most >= self.settings.lowest) | known[pair]
         items, tasks, records, comparison = (

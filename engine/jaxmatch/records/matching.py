@@ -15,9 +15,9 @@ from jaxmatch.labels.encoder import Encoder, choose_encoder
 from jaxmatch.records.evidence import Examiner, Pairs
 from jaxmatch.records.paper import paper_scores
 from jaxmatch.records.plans import Plans, Roster, read_plans
-from jaxmatch.records.scoring import encoder_likeness, score
+from jaxmatch.records.scoring import contested, encoder_likeness, score
 from jaxmatch.records.segmenting import batches
-from jaxmatch.records.settings import DATE_ORDERS, THRESHOLDS, RecordSettings
+from jaxmatch.records.settings import DATE_ORDERS, RecordSettings
 from jaxmatch.records.sheets import Sheet, claimed_rows, read_sheets
 from jaxmatch.records.summary import Summary
 from jaxmatch.records.tagging.tagger import BATCH_CHARACTERS, Tagger
@@ -31,8 +31,6 @@ from jaxmatch.runtime.tiles import spread
 if TYPE_CHECKING:
     from jaxmatch.records.hownet.similarity import HowNet
 
-# One task fulfils its best plan item, and any other that scores within this of it.
-MARGIN = 0.12
 # HowNet calls whole families of words alike, so only its highest scores show synonyms.
 HOWNET_SYNONYMS = 0.95
 
@@ -106,10 +104,12 @@ def match_records(
         if method == "hownet" and lexicon:
             scores = paper_scores(lexicon, items.items, pairs)
         else:
-            scores = score(pairs.comparison, pairs.cosines, _likeness(pairs, model, lexicon))
+            likeness = _likeness(pairs, model, lexicon)
+            scores = score(pairs.comparison, pairs.cosines, likeness, finder is not None)
 
     rows = Candidates(items.rows[pairs.items], pairs.records, scores)
-    listed, fulfilling, sure = _choose(rows, pairs, rows.among(decided.known), claims, settings)
+    sure = rows.among(decided.known)
+    rows, listed, fulfilling = _choose(rows, pairs, sure, claims, settings)
     alignment = Alignment.between(
         planned.entities,
         logged.entities,
@@ -163,25 +163,22 @@ def _likeness(pairs: Pairs, encoder: Encoder | None, hownet: "HowNet | None") ->
 
 def _choose(
     rows: Candidates, pairs: Pairs, known: np.ndarray, claims: np.ndarray, settings: RecordSettings
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Positions of the pairs to list, one for each two rows; a mask of those that fulfil their
-    item; and a mask of the best pair of tasks of each known pair of rows."""
-    scores = rows.scores
+) -> tuple[Candidates, np.ndarray, np.ndarray]:
+    """The final scores; the pairs to list, one for each two rows; and which fulfil their item."""
     row_pairs = rows.sources.astype(np.int64) << 32 | rows.targets
-    sure = np.zeros(len(scores), bool)
-    sure[_best(row_pairs, scores, known)] = True
-    _, task = np.unique(pairs.records.astype(np.int64) << 20 | pairs.tasks, return_inverse=True)
-    best = np.zeros(len(scores), np.float32)
-    np.maximum.at(best, task, np.where(sure, 1, scores))
-    beaten = (best[task] >= THRESHOLDS[settings.method]) & (scores < best[task] - MARGIN)
-    # A record that fits the plan it claims is not taken from it for a better fit.
-    beaten &= rows.sources != claims[rows.targets]
-    fulfilling = sure | (pairs.timely & ~beaten & (scores >= settings.deciding))
-    shown = _best(row_pairs, scores, sure | pairs.timely if settings.top_k else fulfilling)
+    sure = np.zeros(len(known), bool)
+    sure[_best(row_pairs, rows.scores, known)] = True
+    if settings.method == "auto":
+        lowered = contested(rows.scores, pairs.records.astype(np.int64) << 20 | pairs.tasks, sure)
+        # A record that fits the plan it claims is not taken from it for a better fit.
+        claimed = rows.sources == claims[rows.targets]
+        rows = rows._replace(scores=np.where(claimed, rows.scores, lowered))
+    fulfilling = sure | (pairs.timely & (rows.scores >= settings.deciding))
+    shown = _best(row_pairs, rows.scores, sure | pairs.timely)
     chosen = select(
         rows.take(shown), "m:n", settings.lowest, top_k=settings.top_k, known=known[shown]
     )
-    return shown[chosen], fulfilling, known
+    return rows, shown[chosen], fulfilling
 
 
 def _best(groups: np.ndarray, scores: np.ndarray, allowed: np.ndarray) -> np.ndarray:

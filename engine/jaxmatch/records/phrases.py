@@ -20,7 +20,7 @@ NUMBER_WORDS = {"once": 1, "twice": 2, "thrice": 3, "twenty": 20} | {
 ORDINAL = rf"(?:{_ORDINALS.replace(' ', '|')}|\d+(?:st|nd|rd|th))"
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 MONTH = (
-    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! (?:be|have|not|need|leak|fail|require|cause)\\b)|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 NUMERAL = rf"(?:\d{{1,9}}|[{HAN_DIGITS}]{{1,6}})"

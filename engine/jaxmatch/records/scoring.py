@@ -2,10 +2,12 @@
 
     score = (1 - w) · σ(bias - Σ penalty × shortfall) + w · cosine of the whole texts
 
-The first term is 0 for work that was not done, and for another numbered asset.
+A plan that states no task, being a bare name or a long description, is compared whole. Work that
+was not done, and another numbered asset, always score below one half.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,21 +20,22 @@ from jaxmatch.runtime.tiles import slices
 if TYPE_CHECKING:
     from jaxmatch.labels.encoder import Encoder
 
-# Chosen by scripts/fit_record_weights.py on model-labelled text.
-BIAS = 3.6
+# Chosen by scripts/fit_record_weights.py on model-labelled text: with a tagger, and without.
+BIAS = (3.6, 2.6)
 PENALTIES = {
-    "place lacking": 0.9,
-    "place replaced": 5.3,
-    "head replaced": 0.0,
-    "mark lacking": 2.3,
-    "mark replaced": 1.0,
-    "action replaced": 5.4,
-    "object lacking": 2.7,
-    "nothing found": 2.3,
-    "object swapped": 1.5,
-    "phrase swapped": 1.7,
-    "slot swapped": 0.1,
-    "verb swapped": 0.3,
+    "place lacking": (1.0, 0.5),
+    "place replaced": (5.0, 0.5),
+    "head replaced": (0.5, 0.5),
+    "mark lacking": (2.1, 1.8),
+    "mark replaced": (1.0, 0.9),
+    "action replaced": (5.4, 4.1),
+    "object lacking": (2.7, 6.0),
+    "nothing found": (2.3, 0.5),
+    "object swapped": (1.7, 0.5),
+    "phrase swapped": (1.5, 2.3),
+    "slot swapped": (0.5, 1.1),
+    "known swapped": (1.0, 1.0),
+    "verb swapped": (0.5, 1.0),
 }
 WORDING_SHARE = 0.2
 # Encoder cosines from which different words begin to count as the same, and count fully.
@@ -58,16 +61,43 @@ def shortfalls(comparison: np.ndarray, likeness: np.ndarray | float) -> dict[str
         "object swapped": swapped * c["object_lacking"] * c["object_spare"],
         "phrase swapped": swapped * c["phrase_lacking"],
         "slot swapped": swapped * c["object_replaced"],
+        "known swapped": swapped * c["object_opposed"],
         "verb swapped": swapped * c["action_lacking"],
     }
 
 
-def score(comparison: np.ndarray, cosines: np.ndarray, likeness: np.ndarray | float) -> np.ndarray:
-    penalty = sum(PENALTIES[name] * each for name, each in shortfalls(comparison, likeness).items())
-    # A plan of nothing but filler words has only its wording to go by.
-    belief = np.where(comparison["blank"], cosines, expit(BIAS - penalty))
-    belief *= ~comparison["denied"] & (comparison["mark_replaced"] < 1)
-    return ((1 - WORDING_SHARE) * belief + WORDING_SHARE * cosines).astype(np.float32)
+def score(
+    comparison: np.ndarray, cosines: np.ndarray, likeness: np.ndarray | float, tagged: bool = True
+) -> np.ndarray:
+    """From 0 to 1. `tagged` says whether a tagger told places from objects."""
+    column = 0 if tagged else 1
+    lacks = shortfalls(comparison, likeness)
+    belief = expit(BIAS[column] - sum(PENALTIES[name][column] * lacks[name] for name in lacks))
+    another = comparison["mark_replaced"] >= 1
+    as_task = (1 - WORDING_SHARE) * belief * ~another + WORDING_SHARE * cosines
+
+    marks = np.where(comparison["marks_found"] < 0, cosines, comparison["marks_found"])
+    as_description = 0.85 * cosines + 0.15 * marks
+    as_name = 0.4 * cosines + 0.25 * comparison["endings"] + 0.2 * marks
+    as_name += 0.15 * comparison["unit_found"]
+    scores = as_task + comparison["description"] * (as_description - as_task)
+    scores = np.where(comparison["name"], as_name, scores)
+    # Squeezed under the threshold and not zeroed, so that near misses still rank in order.
+    scores = np.where(another, np.minimum(scores, 0.45 + 0.04 * scores), scores)
+    return np.where(comparison["denied"], WORDING_SHARE * cosines, scores).astype(np.float32)
+
+
+def contested(scores: np.ndarray, tasks: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """Scores lowered by how much better the same task of a record fits another plan item.
+
+    Args:
+        tasks: A number for each pair's record task.
+        sure: Pairs that are known to match.
+    """
+    _, task = np.unique(tasks, return_inverse=True)
+    best = np.full(len(scores), 1e-6, np.float32)
+    np.maximum.at(best, task, np.where(sure, 1, scores))
+    return scores * (scores / best[task]) ** 2
 
 
 def phrases(tasks: Tasks, which: np.ndarray, masks: np.ndarray) -> list[str]:
@@ -84,7 +114,7 @@ def phrases(tasks: Tasks, which: np.ndarray, masks: np.ndarray) -> list[str]:
         np.searchsorted(owners[fresh], np.arange(len(which) + 1))
     ].tolist()
     text = codes.tobytes().decode("utf-32-le")
-    return [text[a:b].replace("\0", "").strip() for a, b in zip(ends, ends[1:], strict=False)]
+    return [text[a:b].replace("\0", "").strip() for a, b in pairwise(ends)]
 
 
 def encoder_likeness(encoder: "Encoder", a: Sequence[str], b: Sequence[str]) -> np.ndarray:

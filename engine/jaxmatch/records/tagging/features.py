@@ -14,6 +14,7 @@ import numpy as np
 from jaxmatch.records.segmenting import BREAK, Stream, distinct_codes
 
 TEXT_FEATURES = 4
+SHAPE_WIDTH = 20
 _KINDS = "LNPSZ"
 # The shape table starts with row 0, the four places, and the kinds: those above, other, capital.
 _FIXED_SHAPES = 1 + 4 + len(_KINDS) + 2
@@ -67,7 +68,9 @@ def features(stream: Stream, vocabulary: Vocabulary) -> np.ndarray:
     pair = _rows(vocabulary.pairs, _pair_keys(stream), first_pair)
     speech = _rows(vocabulary.grammar, grammar, 1)[word]
     rows = np.empty((len(word), 7), np.int32)
-    rows[:, 0] = _rows(vocabulary.characters, np.array(list(map(ord, distinct))), 1)[which]
+    rows[:, 0] = _rows(vocabulary.characters, np.array(list(map(ord, distinct)), np.int64), 1)[
+        which
+    ]
     rows[:, 1] = np.roll(pair, -1)
     rows[:, 2] = np.where(pair, pair + pairs, 0)
     rows[:, 3] = _rows(vocabulary.words, words, first_pair + 2 * pairs)[word]
@@ -81,7 +84,7 @@ def features(stream: Stream, vocabulary: Vocabulary) -> np.ndarray:
 def _pair_keys(stream: Stream) -> np.ndarray:
     """Each character with the one before it."""
     codes = stream.codes.astype(np.int64)
-    return np.concatenate([[ord(BREAK)], codes[:-1]]) << 21 | codes
+    return np.concatenate([[ord(BREAK)], codes])[:-1] << 21 | codes
 
 
 def _word_keys(stream: Stream) -> np.ndarray:

@@ -13,11 +13,13 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxmatch.records.tagging.features import TEXT_FEATURES
+from jaxmatch.records.tagging.features import SHAPE_WIDTH, TEXT_FEATURES
+from jaxmatch.records.tagging.packing import pack
 from jaxmatch.records.tagging.spans import allowed_transitions, tag_count
+from jaxmatch.runtime.tiles import map_tiles
 from jaxmatch_kernels import crf, lstm
 
-SHAPE_WIDTH = 20
+_STEPS, _TILE_STEPS = 256, 16_384
 # The share of the dropout rate at which each feature is hidden: pairs and words most, as they are
 # the easiest to learn by heart.
 _HIDING = (0.2, 1, 1, 1, 0.4, 0.4, 0.4)
@@ -50,11 +52,12 @@ class Network(nn.Module):
         rates = self.dropout * np.array(_HIDING, np.float32)[:, None, None]
         seen = (rows > 0).astype(float32) * _kept(keys[0], rows.shape, rates)
 
-        def embedded(table: Array, which: range) -> Any:
-            parts = (table.at[rows[i]].get(mode="promise_in_bounds") for i in which)
-            return sum(part * seen[i][..., None] for i, part in zip(which, parts, strict=True))
+        def embedded(table: Array, which: slice) -> Array:
+            return (
+                table.at[rows[which]].get(mode="promise_in_bounds") * seen[which, ..., None]
+            ).sum(0)
 
-        parts = embedded(text, range(TEXT_FEATURES)), embedded(shape, range(TEXT_FEATURES, 7))
+        parts = embedded(text, slice(TEXT_FEATURES)), embedded(shape, slice(TEXT_FEATURES, None))
         inputs = jnp.concatenate(parts, -1)
         inputs *= _kept(keys[1], inputs.shape, self.dropout)
         states = lstm.bilstm(lstm.Weights(**weights), inputs, live)
@@ -81,6 +84,22 @@ def best_tags(features: Array, params: Any, *, network: Network) -> Array:
     """[B, T] the best legal tags."""
     emissions, transitions = network.apply({"params": params}, features)
     return crf.viterbi(emissions, transitions, start=transitions[-1]).tags
+
+
+def tag_stream(
+    network: Network, params: Any, features: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
+    """[characters] the best legal tags of a stream, on the chosen devices."""
+    starts, lengths = offsets[:-1], np.diff(offsets) - 1
+    tags = np.zeros(len(features), np.int32)
+    widths = _STEPS << np.frexp(lengths // _STEPS)[1].astype(np.int64)
+    for steps in np.unique(widths[lengths > 0]).tolist():
+        packed = pack(starts[widths == steps], lengths[widths == steps], steps)
+        tile = max(1, _TILE_STEPS // steps)
+        # Padding is position -1, the stream's last break, which takes the break's tag.
+        rows = [features[packed]]
+        tags[packed] = map_tiles(best_tags, rows, params, tile=tile, smallest=tile, network=network)
+    return tags
 
 
 def loss(params: Any, network: Network, features: Array, tags: Array, key: Array) -> Array:

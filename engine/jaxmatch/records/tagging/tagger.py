@@ -2,33 +2,40 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import pairwise
+from functools import cache, cached_property
+from itertools import pairwise, repeat
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from flax.traverse_util import flatten_dict, unflatten_dict
 
 from jaxmatch.records.segmenting import Stream, segment
 from jaxmatch.records.settings import MAX_LINE, TaggerSettings
+from jaxmatch.records.tagging import cpu
 from jaxmatch.records.tagging.corpus import read_tagged
-from jaxmatch.records.tagging.features import Vocabulary, features, fit_vocabulary
-from jaxmatch.records.tagging.network import Network, best_tags
-from jaxmatch.records.tagging.packing import pack
-from jaxmatch.records.tagging.spans import Sentence, Span, SpanScore, from_tags, span_scores
+from jaxmatch.records.tagging.features import SHAPE_WIDTH, Vocabulary, features, fit_vocabulary
+from jaxmatch.records.tagging.spans import (
+    Sentence,
+    Span,
+    SpanScore,
+    from_tags,
+    span_scores,
+    tag_count,
+)
 from jaxmatch.records.tagging.vectors import read_vectors
-from jaxmatch.runtime.devices import using
+from jaxmatch.runtime.devices import on_cpu, using
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.model_files import load_model, save_model
 from jaxmatch.runtime.progress import note
-from jaxmatch.runtime.tiles import map_tiles, spread
+from jaxmatch.runtime.tiles import spread
+
+if TYPE_CHECKING:
+    from jaxmatch.records.tagging.network import Network
 
 KIND, FORMAT = "tagger", 1
 STARTER = Path(__file__).with_name("starter.safetensors")
 MAX_TYPES = 100
 BATCH_CHARACTERS = 60_000
-_STEPS, _TILE_STEPS = 256, 16_384
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +67,7 @@ class Tagger:
             vectors: Character vectors to start from: a word2vec file, or a mapping.
             settings: Fields of `TaggerSettings`.
         """
+        from jaxmatch.records.tagging.network import Network
         from jaxmatch.records.tagging.training import epochs, initial_params
 
         chosen = TaggerSettings(**settings)
@@ -112,52 +120,52 @@ class Tagger:
     def find(self, stream: Stream) -> np.ndarray:
         """[spans, 3] rows of start and end in the stream, and number in `types`."""
         rows = features(stream, self.vocabulary)
-        starts, lengths = stream.offsets[:-1], np.diff(stream.offsets) - 1
-        tags = np.zeros(len(rows), np.int32)
-        widths = _STEPS << np.frexp(lengths // _STEPS)[1].astype(np.int64)
-        for steps in np.unique(widths[lengths > 0]).tolist():
-            packed = pack(starts[widths == steps], lengths[widths == steps], steps)
-            tile = max(1, _TILE_STEPS // steps)
-            # Padding is position -1, the stream's last break, which takes the break's tag.
-            tags[packed] = map_tiles(
-                best_tags,
-                [rows[packed]],
-                self.params,
-                tile=tile,
-                smallest=max(1, tile // 8),
-                network=self.network,
-            )
+        if on_cpu():
+            tags = cpu.best_tags(self._layers, rows, stream.offsets)
+        else:
+            from jaxmatch.records.tagging.network import tag_stream
+
+            tags = tag_stream(self.network, self.params, rows, stream.offsets)
         return from_tags(tags, len(self.types))
 
     @property
-    def network(self) -> Network:
-        text, shape, recurrent = self.params["text"], self.params["shape"], self.params["lstm"]
-        hidden = recurrent["recurrent"].shape[1]
-        return Network(len(text), len(shape), text.shape[1], hidden, len(self.types))
+    def network(self) -> "Network":
+        """The flax module that `params` belong to."""
+        from jaxmatch.records.tagging.network import Network
+
+        return Network(*self._sizes)
+
+    @property
+    def _sizes(self) -> tuple[int, int, int, int, int]:
+        width, hidden = self.params["text"].shape[1], self.params["lstm"]["recurrent"].shape[1]
+        return self.vocabulary.text_rows, self.vocabulary.shape_rows, width, hidden, len(self.types)
+
+    @cached_property
+    def _layers(self) -> cpu.Layers:
+        return cpu.layers(self.params, len(self.types))
 
     def save(self, path: StrPath, *, half: bool = False) -> None:
         """Write one safetensors file; with `half`, in float16."""
-        weights = flatten_dict({"params": self.params}, sep="/")
-        arrays = {name: each.astype("f2" if half else "f4") for name, each in weights.items()}
+        arrays = {
+            name: each.astype("f2" if half else "f4") for name, each in _flat(self.params).items()
+        }
         save_model(path, KIND, FORMAT, arrays | self.vocabulary._asdict(), {"types": self.types})
 
     @classmethod
     def load(cls, path: StrPath) -> "Tagger":
         """Read a saved tagger. The file holds arrays and JSON, and no code."""
-        import jax
-
         arrays, metadata = load_model(path, KIND, FORMAT)
+        params: dict[str, Any] = {"lstm": {}, "output": {}}
         try:
-            vocabulary = Vocabulary(*map(arrays.pop, Vocabulary._fields))
-            weights = {name: np.asarray_chkfinite(each, "f4") for name, each in arrays.items()}
-            tagger = cls(
-                tuple(metadata["types"]), vocabulary, unflatten_dict(weights, "/")["params"]
-            )
-            network = tagger.network.clone(
-                text_rows=vocabulary.text_rows, shape_rows=vocabulary.shape_rows
-            )
-            jax.eval_shape(network.apply, {"params": tagger.params}, np.zeros((1, 1, 7), np.int32))
-        except Exception as error:  # flax's shape errors share no narrower base.
+            keys = (arrays.pop(name).astype(np.int64).ravel() for name in Vocabulary._fields)
+            tagger = cls(tuple(map(str, metadata["types"])), Vocabulary(*keys), params)
+            for name, values in arrays.items():
+                *layer, part = name.split("/")[1:]
+                (params[layer[0]] if layer else params)[part] = np.asarray_chkfinite(values, "f4")
+            # The kernels check no index, so every shape is checked here.
+            if {name: each.shape for name, each in arrays.items()} != _shapes(*tagger._sizes):
+                raise ValueError("their shapes do not agree")
+        except (LookupError, TypeError, ValueError) as error:
             raise InputError(f"{path}: its arrays do not make a tagger: {error}") from error
         return tagger
 
@@ -166,6 +174,9 @@ class Tagger:
     def starter() -> "Tagger":
         """The tagger that ships with jaxmatch: TIME, PLACE and TASK in Chinese and English."""
         return Tagger.load(STARTER)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger, (self.types, self.vocabulary, self.params)
 
     def __repr__(self) -> str:
         return f"Tagger(types={self.types})"
@@ -176,9 +187,34 @@ class Tagger:
         firsts = np.searchsorted(starts, stream.offsets)
         origin = np.repeat(stream.offsets[:-1], np.diff(firsts))
         names = map(self.types.__getitem__, kinds.tolist())
-        spans = list(map(Span, (starts - origin).tolist(), (ends - origin).tolist(), names))
+        spans = list(
+            map(
+                tuple.__new__,
+                repeat(Span),
+                zip((starts - origin).tolist(), (ends - origin).tolist(), names, strict=True),
+            )
+        )
         grouped = (spans[first:last] for first, last in pairwise(firsts.tolist()))
         return list(map(Sentence, texts, grouped))
+
+
+def _flat(tree: Mapping[str, Any], prefix: str = "params") -> dict[str, np.ndarray]:
+    flat = {}
+    for name, each in tree.items():
+        path = f"{prefix}/{name}"
+        flat |= _flat(each, path) if isinstance(each, Mapping) else {path: each}
+    return flat
+
+
+def _shapes(text: int, shape: int, width: int, hidden: int, types: int) -> dict[str, Any]:
+    tags, gates = tag_count(types), 4 * hidden
+    lstm = {
+        "inputs": (2, width + SHAPE_WIDTH, gates),
+        "recurrent": (2, hidden, gates),
+        "bias": (2, gates),
+    }
+    tables = {"text": (text, width), "shape": (shape, SHAPE_WIDTH), "transitions": (tags, tags)}
+    return _flat(tables | {"lstm": lstm, "output": {"kernel": (2 * hidden, tags), "bias": (tags,)}})
 
 
 def _split(train: Any, dev: Any, encoding: str | None) -> tuple[list[Sentence], list[Sentence]]:

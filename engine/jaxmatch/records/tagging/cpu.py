@@ -1,0 +1,88 @@
+"""The network's forward pass on a CPU, through the numba twins of its kernels."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxmatch.records.tagging.features import TEXT_FEATURES
+from jaxmatch.records.tagging.spans import allowed_transitions
+from jaxmatch_kernels.crf_cpu import viterbi_into
+from jaxmatch_kernels.lstm_cpu import (
+    ROWS,
+    Panels,
+    affine_into,
+    bilstm_into,
+    direction_panels,
+    panels,
+)
+from jaxmatch_kernels.native import native
+
+# Characters in one go: enough to keep the six runs even, few enough for the cache.
+_CHUNK = 8192
+
+
+class Layers(NamedTuple):
+    text: np.ndarray
+    shape: np.ndarray
+    forward: Panels
+    backward: Panels
+    output: Panels
+    transitions: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+def layers(params: Any, types: int) -> Layers:
+    """`Network`'s parameters, laid out for `best_tags`."""
+    parts = [params["lstm"][name] for name in ("inputs", "recurrent", "bias")]
+    forward, backward = (direction_panels(*(part[side] for part in parts)) for side in range(2))
+    kernel = params["output"]["kernel"].reshape(2, parts[1].shape[1], -1)[..., :-1]
+    kernel = np.pad(kernel, [(0, 0), (0, forward.width // 4 - kernel.shape[1]), (0, 0)])
+    output = panels(np.concatenate(kernel), params["output"]["bias"][:-1])
+    moves = np.where(allowed_transitions(types), params["transitions"], np.float32(-np.inf))
+    chain = (part.copy() for part in (moves[:-1, :-1], moves[-1, :-1], moves[:-1, -1]))
+    return Layers(params["text"], params["shape"], forward, backward, output, *chain)
+
+
+@native
+def best_tags(net: Layers, features: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """[characters] the best legal tags of a stream, with O at its breaks."""
+    tags, first = np.zeros(len(features), np.int32), 0
+    length, score = np.empty(1, np.int32), np.empty(1, np.float32)
+    while first < len(offsets) - 1:
+        last = min(np.searchsorted(offsets, offsets[first] + _CHUNK), len(offsets) - 1)
+        chunk, bounds = (
+            slice(offsets[first], offsets[last]),
+            offsets[first : last + 1] - offsets[first],
+        )
+        emissions = _emissions(net, features[chunk], bounds)
+        for n in range(last - first):
+            length[0] = bounds[n + 1] - bounds[n] - 1
+            own = emissions[bounds[n] : bounds[n + 1] - 1].reshape(1, length[0], len(net.start))
+            out = tags[offsets[first + n] :][: length[0]].reshape(1, length[0])
+            viterbi_into(own, net.transitions, length, net.start, net.end, out, score)
+        first = last
+    return tags
+
+
+@native
+def _emissions(net: Layers, features: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    size, width = len(features), net.text.shape[1]
+    inputs = np.zeros((size, width + net.shape.shape[1]), np.float32)
+    for at in range(size):
+        for n, row in enumerate(features[at]):
+            vector = net.text[row] if n < TEXT_FEATURES else net.shape[row]
+            sums = inputs[at, 0 if n < TEXT_FEATURES else width :]
+            for k in range(len(vector)):
+                sums[k] += vector[k]
+    states = np.empty((size + ROWS, net.output.depth), np.float32)
+    states[size:] = 0
+    bilstm_into(net.forward, net.backward, inputs, offsets, states)
+    emissions = np.empty((size + ROWS, len(net.start)), np.float32)
+    scores = np.empty((ROWS, net.output.width), np.float32)
+    for at in range(0, size, ROWS):
+        affine_into(net.output, states[at:].reshape(-1), scores.reshape(-1))
+        for row in range(ROWS):
+            for k in range(len(net.start)):
+                emissions[at + row, k] = scores[row, k]
+    return emissions
