@@ -48,7 +48,7 @@ class Profile:
 
     @cached_property
     def distances(self) -> np.ndarray:
-        """Steps along the flow between two activities, either way; alternatives are a step apart."""
+        """Steps along the flow between two activities, either way. Branches are a step apart."""
         step = self._reached(beyond=False).astype(np.float32)
         distances = np.full(step.shape, np.inf, np.float32)
         reached = step

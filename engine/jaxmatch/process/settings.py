@@ -13,21 +13,21 @@ THRESHOLDS = {"auto": 0.5, "labels": 0.7}
 class Weights:
     """What each kind of evidence adds to label similarity in `auto`. Zero takes one out."""
 
-    position: float = 0.3
-    lane: float = 0.9
-    neighbours: float = 0.5
-    agreement: float = 0.45
-    through_others: float = 0.65
-    group: float = 0.8
+    position: float = 0.24
+    lane: float = 1.05
+    neighbours: float = 0.75
+    agreement: float = 0.46
+    through_others: float = 0.49
+    group: float = 0.72
     vectors: float = 0.0
     """The paper's learned vectors. They did not raise F1, so they are not trained by default."""
-    one_rival: float = 0.4
+    one_rival: float = 0.54
     """The cost of trailing a better partner of either activity."""
-    two_rivals: float = 0.6
+    two_rivals: float = 0.79
     """The further cost where both have a better partner."""
-    first_bar: float = 0.22
-    bar: float = 1.18
-    lone_bar: float = 0.95
+    first_bar: float = 0.24
+    bar: float = 1.28
+    lone_bar: float = 1.05
     """The total that a match needs: in the first guess, in a collection, and between two models."""
 
 

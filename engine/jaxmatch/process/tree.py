@@ -1,7 +1,7 @@
 """Process trees, and the binary tree of triples that each stands for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,10 +12,19 @@ from jaxmatch.process.model import Relation
 class Block:
     relation: Relation
     parts: tuple["Block | int", ...]
+    size: int = field(init=False)
+    """How many activities it holds."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "size", sum(map(_size, self.parts)))
 
 
 Tree = Block | int | None
 """A block, an activity's position, or None for a fragment without activities."""
+
+
+def _size(part: Block | int) -> int:
+    return part.size if isinstance(part, Block) else 1
 
 
 def combine(relation: Relation, trees: Iterable[Tree]) -> Tree:
@@ -32,7 +41,7 @@ def combine(relation: Relation, trees: Iterable[Tree]) -> Tree:
 def triples(tree: Tree, activities: int) -> np.ndarray:
     """`[activities - 1, 3]`: row t is `(subject, relation, object)` and is node `activities + t`.
 
-    A block of many parts is halved again and again, which keeps the binary tree shallow.
+    A block of many parts is cut where its activities halve, which keeps the tree shallow.
     """
     rows: list[tuple[int, int, int]] = []
     finished: list[int] = []
@@ -46,7 +55,8 @@ def triples(tree: Tree, activities: int) -> np.ndarray:
         elif isinstance(item, int):
             finished.append(item)
         elif item is not None:
-            middle = (len(item.parts) + 1) // 2
+            ends = np.cumsum([_size(part) for part in item.parts[:-1]])
+            middle = 1 + int(np.abs(2 * ends - item.size).argmin())
             halves = item.parts[middle:], item.parts[:middle]
             stack += [item.relation, *(combine(item.relation, half) for half in halves)]
     return np.array(rows, np.int32).reshape(-1, 3)

@@ -56,6 +56,8 @@ def write_workbook(sheets: Mapping[str, Columns], path: Path) -> None:
 def _guarded(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a cell; `read_table` takes it off again."""
     if isinstance(value, str):
+        if "\r" in value:  # The csv module would not quote a lone carriage return.
+            value = value.replace("\r\n", "\n").replace("\r", "\n")
         return f"'{value}" if FORMULA.match(value) else value
     return str(value).lower() if isinstance(value, bool) else value
 

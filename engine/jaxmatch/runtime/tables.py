@@ -99,8 +99,13 @@ def _collect(origin: str, header: Sequence[str], found: Mapping[str, int], rows:
     width = len(header)
     columns: list[list[str]] = [[] for _ in header]
     lines = []
+    first = min(found.values())
     for line, cells in rows:
-        if not any(cells) or cells == header:  # Pasted or printed tables repeat their header.
+        # Pasted and printed tables repeat their header, and some headers are two rows high.
+        repeated = cells[first : first + 1] == header[first : first + 1] and all(
+            cells[at : at + 1] == header[at : at + 1] for at in found.values()
+        )
+        if not any(cells) or (repeated and (len(found) > 1 or cells == header)):
             continue
         if any(cells[width:]):
             raise InputError(
@@ -160,7 +165,12 @@ def _sheets(path: StrPath) -> Iterator[Rows]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+            rows = sheet.to_python(skip_empty_area=False)
+            # A cell merged down a column, as a person's name often is, holds for each of its rows.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
             yield _text_rows(rows)
     except CalamineError as error:
         raise InputError(f"{path}: not a readable workbook: {error}") from error

@@ -34,7 +34,7 @@ def read_model(path: StrPath, name: str | None = None, encoding: str | None = No
 def read_models(
     sources: Sequence[StrPath | ProcessModel], encoding: str | None = None
 ) -> list[ProcessModel]:
-    """Two models in the order given; more, each once, in name order. A folder gives all it holds."""
+    """Two models in the order given; more of them each once, in name order."""
     found: list[Path | ProcessModel] = []
     for source in sources:
         if not isinstance(source, str | os.PathLike | ProcessModel):

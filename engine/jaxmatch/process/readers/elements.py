@@ -25,7 +25,7 @@ def descendant(element: Element, *path: str) -> Element | None:
 
 
 def bounds(element: Element | None, size: float = 0) -> tuple[float, float, float, float] | None:
-    """x, y, width and height. A drawing does not affect matching, so a faulty one is only unused."""
+    """x, y, width and height. Matching needs no drawing, so a faulty one is only unused."""
     if element is None:
         return None
     try:
