@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from jaxmatch.alignment.evaluation import evaluate as evaluate
     from jaxmatch.alignment.result import Alignment as Alignment
     from jaxmatch.alignment.search import nearest as nearest
+    from jaxmatch.batch import run_batch as run_batch
     from jaxmatch.graphs import DeepForestClassifier as DeepForestClassifier
     from jaxmatch.graphs import Forest as Forest
     from jaxmatch.graphs import GraphClassifier as GraphClassifier
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from jaxmatch.ontology import cluster_concepts as cluster_concepts
     from jaxmatch.ontology import match_ontologies as match_ontologies
     from jaxmatch.process import match_processes as match_processes
+    from jaxmatch.process import search_processes as search_processes
     from jaxmatch.records import Tagger as Tagger
     from jaxmatch.records import decode as decode
     from jaxmatch.records import match_records as match_records
@@ -37,6 +39,8 @@ _MODULES = {
     "match_records": "records",
     "nearest": "alignment.search",
     "read_graphs": "graphs",
+    "run_batch": "batch",
+    "search_processes": "process",
 }
 __all__ = list(_MODULES)
 __getattr__ = exports(__name__, _MODULES)

@@ -39,6 +39,8 @@ class Alignment:
     """`COLUMNS`, then the matcher's evidence."""
     settings: dict[str, Any] = field(default_factory=dict)
     """How the result was made, such as its method and encoder."""
+    inputs: tuple[Any, ...] = field(default=(), compare=False, kw_only=True)
+    """What was matched, as it was read; the review page draws it."""
 
     @classmethod
     def between(

@@ -12,7 +12,17 @@ from jaxmatch import __version__
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.folders import cache_folder
 
-COMMANDS = ("process", "ontology", "cluster", "records", "tagger", "graphs", "evaluate", "download")
+COMMANDS = (
+    "process",
+    "ontology",
+    "cluster",
+    "records",
+    "tagger",
+    "graphs",
+    "evaluate",
+    "download",
+    "batch",
+)
 
 
 class _BadInput(click.ClickException):

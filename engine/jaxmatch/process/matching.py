@@ -1,7 +1,7 @@
 """The walk from process models to their alignment."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,9 @@ def match_processes(
             raise InputError(f"matching needs two models or more, but got {len(read)}")
         decisions = read_decisions([each.entities for each in read], known, rejected, encoding)
         chosen = choose_encoder(encoder, *(each.entities.labels for each in read))
-        return matcher.match(profile_models(read, chosen), decisions, chosen and chosen.name)
+        profiles = profile_models(read, chosen)
+        found = matcher.match(profiles, decisions, chosen.name if chosen else None)
+    return replace(found, inputs=tuple(read))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Files as bytes and as text."""
 
+import codecs
 from pathlib import Path
 
 from jaxmatch.runtime.errors import InputError, StrPath, file_errors
@@ -16,8 +17,11 @@ def read_bytes(path: StrPath, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, origin: StrPath, encoding: str | None = None) -> str:
-    """`data` as text without a byte-order mark, in `encoding` or else the one detected."""
-    if encoding:
+    """`data` as text without a byte-order mark, in `encoding` or else the one detected.
+
+    A UTF-8 mark overrules `encoding`, as in browsers: our own CSV files may accompany GBK inputs.
+    """
+    if encoding and not data.startswith(codecs.BOM_UTF8):
         try:
             return data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
