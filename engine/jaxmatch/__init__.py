@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from jaxmatch.records import Tagger as Tagger
     from jaxmatch.records import decode as decode
     from jaxmatch.records import match_records as match_records
+    from jaxmatch.report import save_report as save_report
     from jaxmatch.runtime.errors import InputError as InputError
 
 __version__ = "0.1.0"
@@ -39,6 +40,7 @@ _MODULES = {
     "match_records": "records",
     "nearest": "alignment.search",
     "read_graphs": "graphs",
+    "save_report": "report",
     "run_batch": "batch",
     "search_processes": "process",
 }
