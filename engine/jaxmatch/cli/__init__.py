@@ -21,6 +21,7 @@ COMMANDS = (
     "graphs",
     "evaluate",
     "download",
+    "bench",
     "batch",
 )
 
