@@ -19,9 +19,9 @@ from jaxmatch.runtime.table_output import WRITERS
 )
 @scoring
 @options.output(
-    (*WRITERS, *SKOS_SUFFIXES),
-    f"Write the table ({', '.join(WRITERS)}), or the merged hierarchy "
-    f"as SKOS ({', '.join(SKOS_SUFFIXES)}).",
+    (*WRITERS, *SKOS_SUFFIXES, options.PAGE),
+    f"Write the table ({', '.join(WRITERS)}), the merged hierarchy "
+    f"as SKOS ({', '.join(SKOS_SUFFIXES)}), or a page to review ({options.PAGE}).",
 )
 @options.known
 @options.rejected
@@ -43,7 +43,7 @@ def command(paths: tuple[Path, ...], output: Path | None, **settings: Any) -> No
     options.refuse_overwrite(output, *files, *others)
     clusters = cluster_concepts(files, **settings)
     if output:
-        clusters.save(output)
+        options.save(clusters, output)
         note(f"{len(clusters):,} concepts in {clusters.count:,} clusters written to {output}")
     else:
         options.emit(clusters.columns, brief=("source", "label", "cluster", "representative"))

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import click
 
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 PATH = click.Path(path_type=Path)
-ALIGNMENT_SUFFIXES = (*WRITERS, ".rdf")
+PAGE = ".html"
+ALIGNMENT_SUFFIXES = (*WRITERS, ".rdf", PAGE)
 TERMINAL_ROWS = 200
 
 
@@ -33,7 +34,8 @@ def output(suffixes: Collection[str] = (), help: str = "", required: bool = Fals
             check_writable(path)
         return path
 
-    help = help or f"Write to this file: {', '.join(suffixes)}."
+    page = f"; {PAGE} gives a page to review" * (PAGE in suffixes)
+    help = help or f"Write to this file: {', '.join(e for e in suffixes if e != PAGE)}{page}."
     return click.option("-o", "--output", type=PATH, callback=check, required=required, help=help)
 
 
@@ -99,9 +101,25 @@ matcher = together(
 """Passes `output, known, rejected, threshold, top_k, encoder, encoding, seed` to a command."""
 
 
+def is_page(output: Path | None) -> TypeGuard[Path]:
+    return output is not None and output.suffix.lower() == PAGE
+
+
+def save(result: Any, output: Path) -> None:
+    """Write a result as the name asks. A page starts from the command's own decisions."""
+    if is_page(output):
+        from jaxmatch.report import save_report
+
+        given = click.get_current_context().params
+        decisions = {name: given.get(name) for name in ("known", "rejected", "encoding")}
+        save_report(result, output, **decisions)
+    else:
+        result.save(output)
+
+
 def emit_alignment(alignment: "Alignment", output: Path | None) -> None:
     if output:
-        alignment.save(output)
+        save(alignment, output)
         note(f"{len(alignment):,} matches written to {output}")
     else:
         emit(alignment.columns, brief=("source", "source_label", "target", "target_label", "score"))

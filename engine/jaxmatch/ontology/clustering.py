@@ -98,7 +98,7 @@ def cluster_scored(
         "objective": round(objective, 4),
     }
     mode = kmacc.representatives(graph, values, cluster)
-    return Clusters.of(pool, mode, scored.settings | settings)
+    return Clusters.of(pool, mode, scored._replace(settings=scored.settings | settings))
 
 
 def label_values(pool: Pool) -> np.ndarray:

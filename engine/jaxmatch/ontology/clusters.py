@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from jaxmatch.alignment.candidates import Entities
+from jaxmatch.alignment.result import Alignment
 from jaxmatch.ontology.model import Concept
 from jaxmatch.ontology.pool import Pool
+from jaxmatch.ontology.scoring import Scored
 from jaxmatch.ontology.settings import SKOS_SUFFIXES
 from jaxmatch.runtime.errors import StrPath
 from jaxmatch.runtime.table_output import write_table
@@ -36,9 +40,13 @@ class Clusters:
     """Each row's concept, with its synonyms and links."""
     settings: dict[str, Any]
     """The method, the encoder, KMACC's k, and its objective before and after the ants."""
+    _pool: Pool
+    _scored: Scored
+    _inside: np.ndarray
+    """The scored pairs that lie within a cluster, by cluster."""
 
     @classmethod
-    def of(cls, pool: Pool, mode: np.ndarray, settings: dict[str, Any]) -> "Clusters":
+    def of(cls, pool: Pool, mode: np.ndarray, scored: Scored) -> "Clusters":
         order = np.lexsort((mode != np.arange(len(pool)), mode, -np.bincount(mode)[mode]))
         sources = [pool.names[owner] for owner in pool.owner.tolist()]
         ids = [id for side in pool.sides for id in side.ids]
@@ -50,7 +58,11 @@ class Clusters:
             *([column[row] for row in modes] for column in (labels, sources, ids)),
         )
         concepts = [pool.concepts[row] for row in rows]
-        return cls(dict(zip(Member._fields, columns, strict=True)), concepts, settings)
+        a, b, _ = scored.pairs
+        inside = np.flatnonzero((mode[a] == mode[b]) & ~scored.rejected)
+        inside = inside[np.argsort(np.argsort(order)[a[inside]], kind="stable")]
+        named = dict(zip(Member._fields, columns, strict=True))
+        return cls(named, concepts, scored.settings, pool, scored, inside)
 
     def __len__(self) -> int:
         return len(self.concepts)
@@ -62,6 +74,19 @@ class Clusters:
     def count(self) -> int:
         """The number of clusters."""
         return self.columns["cluster"][-1] + 1
+
+    @cached_property
+    def links(self) -> Alignment:
+        """The scored pairs within clusters, with their evidence."""
+        pool, scored, inside = self._pool, self._scored, self._inside
+        pairs = scored.pairs.take(inside)
+        labels = [label for side in pool.sides for label in side.labels]
+        every = Entities("", [concept.id for concept in pool.concepts], labels)
+        evidence = {name: values[inside] for name, values in scored.evidence.items()}
+        columns = Alignment.between(every, every, pairs, evidence, scored.known[inside]).columns
+        for end, concepts in (("source", pairs.sources), ("target", pairs.targets)):
+            columns[end] = [pool.names[owner] for owner in pool.owner[concepts].tolist()]
+        return Alignment(columns, self.settings, inputs=(pool,))
 
     def groups(self) -> list[list[Member]]:
         found = defaultdict(list)

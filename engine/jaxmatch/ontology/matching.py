@@ -1,5 +1,6 @@
 """Mappings between two ontologies."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,7 @@ def match_ontologies(
 
     ours, theirs = pool.sides
     sources, targets, scores = pairs.take(chosen)
-    return Alignment.between(
+    found = Alignment.between(
         ours,
         theirs,
         Candidates(sources, targets - len(ours.ids), scores),
@@ -75,3 +76,4 @@ def match_ontologies(
         threshold=threshold,
         **settings,
     )
+    return replace(found, inputs=(pool,))
