@@ -59,13 +59,17 @@ def train(
 
     Every pair gets the same random draws, so its result does not depend on its place in the batch.
     """
+    start, drawn = draw(pairs, key, kind, dimension, epochs, negatives)
+    return jax.vmap(fit, (None, 0, 0, None))(start, pairs, drawn, rates)
+
+
+def draw(
+    pairs: ModelPair, key: Array, kind: mappings.Kind, dimension: int, epochs: int, negatives: int
+) -> tuple[Vectors, Array]:
+    """All that is random in training: the start that the pairs share, and each pair's negatives."""
     start_key, noise_key = jax.random.split(key)
     start = initial(start_key, pairs.triples.shape[2] + 1, dimension, kind)
-
-    def train_pair(pair: ModelPair) -> Vectors:
-        return fit(start, pair, draw_negatives(noise_key, pair, epochs, negatives), rates)
-
-    return jax.vmap(train_pair)(pairs)
+    return start, jax.vmap(lambda pair: draw_negatives(noise_key, pair, epochs, negatives))(pairs)
 
 
 def initial(key: Array, size: int, dimension: int, kind: mappings.Kind) -> Vectors:
@@ -78,11 +82,11 @@ def initial(key: Array, size: int, dimension: int, kind: mappings.Kind) -> Vecto
 def draw_negatives(key: Array, pair: ModelPair, epochs: int, negatives: int) -> Array:
     """`[epochs, 2, negatives, size - 1, 3]`, numbered as the pair's triples are."""
 
-    def draw(key: Array, triples: Array, count: Array) -> Array:
+    def draw_model(key: Array, triples: Array, count: Array) -> Array:
         copies = jnp.broadcast_to(triples, (epochs, negatives, *triples.shape))
         return corrupt(key, copies, jnp.maximum(2 * count - 1, 1), RELATIONS)
 
-    return jax.vmap(draw, out_axes=1)(jax.random.split(key), pair.triples, pair.activities)
+    return jax.vmap(draw_model, out_axes=1)(jax.random.split(key), pair.triples, pair.activities)
 
 
 def fit(start: Vectors, pair: ModelPair, negatives: Array, rates: Rates) -> Vectors:

@@ -10,12 +10,14 @@ import numpy as np
 from jaxmatch.process.profiles import Profile
 from jaxmatch.process.settings import Training
 from jaxmatch.runtime.buckets import bucket, pad
-from jaxmatch.runtime.tiles import map_tiles
+from jaxmatch.runtime.devices import on_cpu
+from jaxmatch.runtime.tiles import map_tiles, slices, spread
 from jaxmatch_kernels import mappings
-from jaxmatch_kernels.alternating import ModelPair, Rates, train
+from jaxmatch_kernels.alternating import ModelPair, Rates, Vectors, draw, train
 
 SMALLEST = 32
-TILE_ACTIVITIES = 128
+TILE_ACTIVITIES = 512
+_SIZES = ("dimension", "epochs", "negatives")
 
 
 class Anchored(NamedTuple):
@@ -37,19 +39,10 @@ def learned_similarities(
         batch = ModelPair(
             *map(np.stack, zip(*(_padded(pairs[n], size, room) for n in numbers), strict=True))
         )
-        tile = max(1, TILE_ACTIVITIES // size)
-        similarities = map_tiles(
-            _similarities,
-            [batch],
-            np.uint32(seed),
-            Rates(*map(np.float32, (training.learning_rate, training.alpha, training.decay))),
-            tile=tile,
-            smallest=tile,
-            kind=kind,
-            dimension=training.dimension,
-            epochs=training.epochs,
-            negatives=training.negatives,
-        )
+        vectors = learn(batch, kind, training, seed)
+        tile = _tile(batch)
+        rows = [vectors.activities, vectors.mapping]
+        similarities = map_tiles(_similarities, rows, tile=tile, smallest=tile)
         for number, matrix in zip(numbers, similarities, strict=True):
             found[number] = matrix[: len(pairs[number].source), : len(pairs[number].target)]
     return [found[number] for number in range(len(pairs))]
@@ -64,9 +57,60 @@ def _padded(pair: Anchored, size: int, room: int) -> tuple[np.ndarray, ...]:
     )
 
 
-def _similarities(pairs: ModelPair, seed: jax.Array, rates: Rates, **options: Any) -> jax.Array:
-    def compare(activities: jax.Array, mapping: jax.Array) -> jax.Array:
-        return 1 / (1 + mappings.distance(mapping, activities[0, :, None], activities[1]))
+def learn(pairs: ModelPair, kind: str, training: Training, seed: int) -> Vectors:
+    """`alternating.train` for a batch of any length, on every core or device; NumPy in and out."""
+    return (on_cores if on_cpu() else on_devices)(pairs, kind, training, seed)
 
-    vectors = train(pairs, jax.random.key(seed), rates, **options)
-    return jax.vmap(compare)(vectors.activities, vectors.mapping)
+
+def on_devices(pairs: ModelPair, kind: str, training: Training, seed: int) -> Vectors:
+    tile, shared = _tile(pairs), (np.uint32(seed), _rates(training))
+    return map_tiles(_train, [pairs], *shared, tile=tile, smallest=tile, **_shape(kind, training))
+
+
+def on_cores(pairs: ModelPair, kind: str, training: Training, seed: int) -> Vectors:
+    """JAX makes the same draws as on any device, and the numba twin takes the steps."""
+    from jaxmatch_kernels.alternating_cpu import fit_into
+
+    def run(rows: slice) -> Vectors:
+        some = ModelPair(*(np.array(each[rows]) for each in pairs))
+        start, negatives = draws(some, kind, training, seed)
+        vectors = Vectors(*(np.repeat(each[None], len(negatives), 0) for each in start))
+        fit_into(vectors, some, negatives, _rates(training))
+        return vectors
+
+    tiles = spread(run, slices(len(pairs.triples), _tile(pairs)))
+    return Vectors(*map(np.concatenate, zip(*tiles, strict=True)))
+
+
+def draws(pairs: ModelPair, kind: str, training: Training, seed: int) -> tuple[Any, np.ndarray]:
+    """The start and the negatives that `learn` uses, for at most a tile of pairs."""
+    padded = ModelPair(*(pad(each, _tile(pairs)) for each in pairs))
+    start, negatives = jax.device_get(_draw(padded, np.uint32(seed), **_shape(kind, training)))
+    return start, negatives[: len(pairs.triples)]
+
+
+def _tile(pairs: ModelPair) -> int:
+    return max(1, TILE_ACTIVITIES // (pairs.triples.shape[2] + 1))
+
+
+def _rates(training: Training) -> Rates:
+    return Rates(*np.array([training.learning_rate, training.alpha, training.decay], np.float32))
+
+
+def _shape(kind: str, training: Training) -> dict[str, Any]:
+    """The options that are fixed at compilation."""
+    return {"kind": kind} | {name: getattr(training, name) for name in _SIZES}
+
+
+def _train(pairs: ModelPair, seed: jax.Array, rates: Rates, **options: Any) -> Vectors:
+    return train(pairs, jax.random.key(seed), rates, **options)
+
+
+@jax.jit(static_argnames=("kind", *_SIZES))
+def _draw(pairs: ModelPair, seed: jax.Array, **options: Any) -> tuple[Vectors, jax.Array]:
+    return draw(pairs, jax.random.key(seed), **options)
+
+
+@jax.vmap
+def _similarities(activities: jax.Array, mapping: jax.Array) -> jax.Array:
+    return 1 / (1 + mappings.distance(mapping, activities[0, :, None], activities[1]))
