@@ -59,12 +59,19 @@ def test_command(command, report, tables, tmp_path, encoder):
 
 
 def test_tenfold(report, size):
-    seconds = []
-    for count in (size(6_000, 7), size(60_000, 14), size(600_000, 140)):
-        plans, log = office("chinese", count)
+    """The large office is ten copies of the small one, with other people."""
+
+    def seconds(copies):
+        tables = [{name: cells * copies for name, cells in table.items()} for table in small]
+        for table, rows in zip(tables, (len(table["id"]) for table in small), strict=True):
+            for name in ("id", "person"):
+                table[name] = [f"{n // rows}-{cell}" for n, cell in enumerate(table[name])]
         start = time.perf_counter()
-        match_records(plans, log, encoder="none")
-        seconds.append(time.perf_counter() - start)
-    report(
-        "600,000 records", f"{seconds[2]:.1f} s, {seconds[2] / seconds[1]:.1f}x of 60,000", "<= 12x"
-    )
+        matches = len(match_records(*tables, encoder="none"))
+        return time.perf_counter() - start, matches
+
+    small = office("chinese", size(60_000, 70))
+    match_records(*office("chinese", 70), encoder="none")
+    (once, few), (tenfold, many) = seconds(1), seconds(10)
+    assert many == pytest.approx(10 * few, rel=0.01)
+    report("600,000 records", f"{tenfold:.1f} s, {tenfold / once:.1f}x of 60,000", "<= 12x")

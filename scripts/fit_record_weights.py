@@ -20,6 +20,8 @@ from jaxmatch.records.thesaurus import PLAIN
 RIDGE = 0.08
 # Every shortfall costs something, even one that this small set happens to forgive.
 LEAST = 0.5
+# Writers of hard negatives copy more than writers of true records do, so this one is capped.
+MOST = {"copy swapped": 1.5}
 
 
 def without_synonyms(tasks):
@@ -73,7 +75,8 @@ def fit(tagger):
         return total
 
     start = np.full(1 + len(scoring.PENALTIES), 2.0)
-    return minimize(loss, start, bounds=[(LEAST, None)] * len(start)).x.round(1).tolist()
+    bounds = [(LEAST, MOST.get(name)) for name in ("bias", *scoring.PENALTIES)]
+    return minimize(loss, start, bounds=bounds).x.round(1).tolist()
 
 
 def main():

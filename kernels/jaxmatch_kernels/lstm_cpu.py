@@ -1,7 +1,8 @@
 """BiLSTM inference for CPUs: the numba twin of `lstm.bilstm`, for sequences laid end to end.
 
 Six runs of sequences advance side by side, so that a step's product is a 6 × 16 tile that stays in
-vector registers. Nothing is padded, and no shape is compiled for.
+vector registers. Nothing is padded, and no shape is compiled for. The inputs are look-ups, so their
+share of the product, which is more than half, is done once for each row of their table.
 """
 
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 
 from jaxmatch_kernels.lanes import (
     LANES,
+    add,
     aligned,
     divide,
     fill,
@@ -42,12 +44,30 @@ def panels(matrix: np.ndarray, bias: np.ndarray) -> Panels:
     return Panels(values, len(matrix), whole.shape[1])
 
 
-def direction_panels(inputs: np.ndarray, recurrent: np.ndarray, bias: np.ndarray) -> Panels:
-    """One direction of `lstm.Weights`. Units added to fill the last vector always output 0."""
-    spare = -len(recurrent) % LANES
-    whole = np.vstack([bias, inputs, recurrent]).reshape(-1, 4, len(recurrent))
-    whole = np.pad(whole, [(0, spare), (0, 0), (0, spare)]).reshape(len(whole) + spare, -1)
-    return panels(whole[1:], whole[0])
+class Folded(NamedTuple):
+    """A BiLSTM whose inputs are sums of look-ups, with the input weights folded into the table."""
+
+    table: np.ndarray
+    """Flat [2, rows, 4H]: what each row adds to the gates of each direction."""
+    forward: Panels
+    backward: Panels
+
+
+def fold(
+    vectors: np.ndarray, inputs: np.ndarray, recurrent: np.ndarray, bias: np.ndarray
+) -> Folded:
+    """`vectors` [rows, D] with the parts of `lstm.Weights`. Units that fill H up output 0."""
+    hidden = recurrent.shape[1]
+    spare = -hidden % LANES
+
+    def widened(gates: np.ndarray) -> np.ndarray:
+        split = gates.reshape(2, -1, 4, hidden)
+        return np.pad(split, [(0, 0)] * 3 + [(0, spare)]).reshape(2, -1, 4 * (hidden + spare))
+
+    table = aligned(8 * len(vectors) * (hidden + spare))
+    np.matmul(vectors, widened(inputs), out=table.reshape(2, len(vectors), -1))
+    square = np.pad(widened(recurrent), [(0, 0), (0, spare), (0, 0)])
+    return Folded(table, *map(panels, square, widened(bias)[:, 0]))
 
 
 @native
@@ -85,37 +105,35 @@ def _sigmoid(x: Any) -> Any:
 
 
 @native
-def bilstm_into(
-    forward: Panels, backward: Panels, inputs: np.ndarray, offsets: np.ndarray, states: np.ndarray
-) -> None:
-    """Fill `states` [N, 2H] for `inputs` [N, D], both float32, with H rounded up to `LANES`.
+def bilstm_into(net: Folded, indices: np.ndarray, offsets: np.ndarray, states: np.ndarray) -> None:
+    """Fill float32 `states` [N, 2H], with H rounded up to `LANES`.
 
+    The input at step t is the sum of the vectors `indices[t]`, of which vector 0 must be zero.
     Sequence n is `offsets[n] : offsets[n + 1]`, and ends with one masked step, which gives zeros.
     """
-    size, width = inputs.shape
-    hidden, depth = forward.width // 4, forward.depth
+    size, hidden, width = len(indices), net.forward.depth, net.forward.width
     masked = np.zeros(size, np.bool_)
     masked[offsets[1:] - 1] = True
     cuts = offsets[np.searchsorted(offsets, np.arange(ROWS + 1) * size // ROWS)]
-    rows, gates, cells = aligned(ROWS * depth), aligned(ROWS * 4 * hidden), aligned(ROWS * hidden)
-    flat = states.reshape(-1)
+    rows, gates, cells = aligned(ROWS * hidden), aligned(ROWS * width), aligned(ROWS * hidden)
+    flat, table = states.reshape(-1), net.table
     for side in range(2):
         rows[:] = cells[:] = 0
+        layer = net.backward if side else net.forward
         for step in range(np.diff(cuts).max()):
-            for row in range(ROWS):
-                if step < cuts[row + 1] - cuts[row]:
-                    given = inputs[cuts[row + 1] - 1 - step if side else cuts[row] + step]
-                    mine = rows[row * depth :]
-                    for k in range(width):
-                        mine[k] = given[k]
-            affine_into(backward if side else forward, rows, gates)
+            affine_into(layer, rows, gates)
             for row in range(ROWS):
                 if step >= cuts[row + 1] - cuts[row]:
                     continue
                 at = cuts[row + 1] - 1 - step if side else cuts[row] + step
+                for n in range(indices.shape[1]):
+                    first = side * (len(table) // 2) + indices[at, n] * width
+                    for gate in range(0, width if indices[at, n] else 0, LANES):
+                        summed = add(load(gates, row * width + gate), load(table, first + gate))
+                        store(gates, row * width + gate, summed)
                 kept = fill(not masked[at])
                 for unit in range(0, hidden, LANES):
-                    gate, cell = row * 4 * hidden + unit, row * hidden + unit
+                    gate, cell = row * width + unit, row * hidden + unit
                     new = multiply(
                         _sigmoid(load(gates, gate)), _tanh(load(gates, gate + 2 * hidden))
                     )
@@ -124,5 +142,5 @@ def bilstm_into(
                     )
                     h = multiply(_sigmoid(load(gates, gate + 3 * hidden)), _tanh(c))
                     store(cells, cell, c)
-                    store(rows, row * depth + width + unit, h)
+                    store(rows, cell, h)
                     store(flat, (2 * at + side) * hidden + unit, h)

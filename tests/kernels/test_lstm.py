@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from jaxmatch_kernels import lstm
-from jaxmatch_kernels.lstm_cpu import bilstm_into, direction_panels
+from jaxmatch_kernels.lstm_cpu import bilstm_into, fold
 from tests.kernels.portable import assert_portable
 
 
@@ -45,9 +45,11 @@ def test_states_equal_the_oracle():
 def test_the_cpu_twin_equals_the_oracle(steps, hidden, scale):
     weights, inputs, mask = problem(steps, 1, hidden=hidden, scale=scale)
     mask[-1] = False
-    sides = [direction_panels(*(part[side] for part in weights)) for side in range(2)]
-    states = np.empty((steps, sides[0].width // 2), np.float32)
-    bilstm_into(*sides, inputs[:, 0], np.append(0, np.flatnonzero(~mask) + 1), states)
+    vectors = np.vstack([np.zeros((1, 5), np.float32), inputs[:, 0]])
+    indices = np.random.default_rng(0).integers(0, steps + 1, (steps, 3), np.int32)
+    net, inputs = fold(vectors, *weights), vectors[indices].sum(1, keepdims=True)
+    states = np.empty((steps, 2 * net.forward.depth), np.float32)
+    bilstm_into(net, indices, np.append(0, np.flatnonzero(~mask) + 1), states)
     found = states.reshape(steps, 2, -1)[..., :hidden].reshape(steps, -1)
     np.testing.assert_allclose(found, oracle(weights, inputs[:, 0], mask[:, 0]), atol=1e-4)
 

@@ -39,6 +39,7 @@ COMPARISON = np.dtype(
         ("description", np.float32),
         ("unit_found", np.bool_),
         ("name", np.bool_),
+        ("same_verb", np.bool_),  # Both open with the same one, as when a record copies its plan.
         ("denied", np.bool_),
         # Bits for the first 63 atoms: the plan's objects, those not found, and the record's spare ones.
         ("wanted", np.int64),
@@ -79,7 +80,7 @@ def compare(
         _align(plan, record, main, partner, credit, used)
         _compare_marks(plan, record, out[n])
         told = _telling_clause(record, used)
-        _compare_actions(plan, record, main, partner, used, told, out[n])
+        _compare_actions(plan, record, main, used, told, out[n])
         _compare_words(plan, record, main, partner, credit, used, told, out[n])
         _compare_whole(plan, record, main, out[n])
 
@@ -250,7 +251,6 @@ def _compare_actions(
     plan: np.ndarray,
     record: np.ndarray,
     main: np.ndarray,
-    partner: np.ndarray,
     used: np.ndarray,
     told: int,
     out: Row,
@@ -258,7 +258,8 @@ def _compare_actions(
     best, wanted, offered, denied = 0.0, False, False, False
     for i, atom in enumerate(plan):
         wanted |= main[i]
-        denied |= partner[i] >= 0 and record[partner[i]].denied and not atom.denied
+        for other in record:
+            denied |= other.denied and not atom.denied and other.form == atom.form
     for j, other in enumerate(record):
         if other.kind < INSPECT or used[j] or other.denied:
             continue
@@ -266,6 +267,7 @@ def _compare_actions(
         for i, atom in enumerate(plan):
             if main[i]:
                 best = max(best, _action_likeness(atom, other))
+                out.same_verb |= atom.form == other.form and i == j == 0
     # "Not flushed" denies the work even when its verb is in no word list; "checked, not clear" does not.
     out.denied = denied and best < 1
     if wanted and offered:
@@ -302,12 +304,13 @@ def _compare_words(
     out: Row,
 ) -> None:
     elsewhere, known, offered, spare = False, False, 0.0, 0.0
-    verbless = not main[: len(plan)].any()
+    verbless, astray = not main[: len(plan)].any(), 0
     for j, other in enumerate(record):
         if other.aside or other.kind == MARK or (_is_action(other) and not verbless):
             continue
         if other.place:
-            elsewhere |= not used[j] and other.kind != GENERIC
+            if not used[j] and other.kind != GENERIC:
+                elsewhere, astray = True, astray | (j < 63) << min(j, 62)
         elif used[j] or other.clause <= told:
             weight = _GENERIC_WEIGHT if other.kind == GENERIC else 1.0
             known |= other.concept != 0 and not used[j]
@@ -358,6 +361,8 @@ def _compare_words(
     out.place_lacking /= max(place_weight, 1e-6)
     out.place_found = (place_weight > 0) * (1 - out.place_lacking)
     out.object_lacking /= max(object_weight, 1e-6)
+    if out.spare == 0 and out.place_found > 0.9:  # The record's object was tagged as more place.
+        out.spare = astray
     if (elsewhere and out.place_lacking > 0.6) or (out.spare and out.place_lacking > 0.9):
         out.place_replaced = max(out.place_replaced, out.place_lacking)
     if (

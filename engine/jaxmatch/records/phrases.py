@@ -85,9 +85,9 @@ AMOUNT = Phrase(
 )
 _DOING = "进行|开展|完成|执行|实施|举行|召开|组织|安排|做|去|前往|进入|到达|到场|成行|开成|来得及"
 NOT_DONE = Phrase(
-    "未没无取推延改顺暂搁中不来",
+    "未没无取推延改顺暂搁中不来下",
     rf"(?:未|没有?|无法|不能)(?:能够?|及时?|再|按计划|按期|按时|如期|予)?(?:{_DOING}|对(?![齐准接])|在(?!岗)|到(?![位期货]))"
-    r"|未能|没能|来不及|取消|推迟|推后|延期|延后|改期|顺延|暂缓|暂停|搁置|中止|改[到至在天日]|改为[下明]",
+    r"|未能|没能|来不及|取消|推迟|推后|延期|延后|改期|顺延|暂缓|暂停|搁置|中止|改[到至在天日]|改为?[下明]|下次再",
     r"(?:(?:not|never|\w+n't)(?: yet| been| be| able to| get to| manage to)*|unable to|failed to) "
     r"(?:done|do|complete|completed|finish|finished|carry|carried|perform|performed|conduct|conducted"
     r"|held|hold|made|make it|possible|start|started|take place|happen|go|get|access|enter|attend|reach"

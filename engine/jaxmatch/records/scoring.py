@@ -21,25 +21,27 @@ if TYPE_CHECKING:
     from jaxmatch.labels.encoder import Encoder
 
 # Chosen by scripts/fit_record_weights.py on model-labelled text: with a tagger, and without.
-BIAS = (3.6, 2.6)
+BIAS = (3.4, 2.8)
 PENALTIES = {
     "place lacking": (1.0, 0.5),
-    "place replaced": (5.0, 0.5),
+    "place replaced": (5.3, 0.5),
     "head replaced": (0.5, 0.5),
-    "mark lacking": (2.1, 1.8),
-    "mark replaced": (1.0, 0.9),
-    "action replaced": (5.4, 4.1),
-    "object lacking": (2.7, 6.0),
-    "nothing found": (2.3, 0.5),
-    "object swapped": (1.7, 0.5),
-    "phrase swapped": (1.5, 2.3),
-    "slot swapped": (0.5, 1.1),
-    "known swapped": (1.0, 1.0),
-    "verb swapped": (0.5, 1.0),
+    "mark lacking": (1.4, 1.6),
+    "mark replaced": (0.5, 0.7),
+    "action replaced": (5.3, 4.4),
+    "object lacking": (2.3, 5.4),
+    "nothing found": (2.5, 0.5),
+    "object swapped": (1.9, 1.1),
+    "phrase swapped": (0.7, 2.1),
+    "slot swapped": (1.4, 1.3),
+    "known swapped": (0.8, 0.6),
+    "copy swapped": (1.5, 1.5),
+    "verb swapped": (0.6, 1.3),
 }
 WORDING_SHARE = 0.2
 # Encoder cosines from which different words begin to count as the same, and count fully.
-UNRELATED, SYNONYMOUS = 0.2, 0.8
+# Short Chinese phrases lie closer together than English ones.
+ENGLISH_RANGE, OTHER_RANGE = (0.2, 0.7), (0.4, 0.95)
 
 
 def shortfalls(comparison: np.ndarray, likeness: np.ndarray | float) -> dict[str, np.ndarray]:
@@ -62,6 +64,7 @@ def shortfalls(comparison: np.ndarray, likeness: np.ndarray | float) -> dict[str
         "phrase swapped": swapped * c["phrase_lacking"],
         "slot swapped": swapped * c["object_replaced"],
         "known swapped": swapped * c["object_opposed"],
+        "copy swapped": swapped * c["same_verb"] * (c["unmet"] != 0),
         "verb swapped": swapped * c["action_lacking"],
     }
 
@@ -124,4 +127,7 @@ def encoder_likeness(encoder: "Encoder", a: Sequence[str], b: Sequence[str]) -> 
     cosines = np.empty(len(a), np.float32)
     for part in slices(len(a), 8192):
         cosines[part] = np.vecdot(vectors[which[part]], vectors[which[len(a) :][part]])
-    return np.clip((cosines - UNRELATED) / (SYNONYMOUS - UNRELATED), 0, 1)
+    english = np.array(list(map(str.isascii, distinct)), bool)[which[: len(a)]]
+    return np.where(
+        english, *(np.interp(cosines, ends, (0, 1)) for ends in (ENGLISH_RANGE, OTHER_RANGE))
+    )

@@ -9,10 +9,11 @@ from jaxmatch.records.tagging.spans import allowed_transitions
 from jaxmatch_kernels.crf_cpu import viterbi_into
 from jaxmatch_kernels.lstm_cpu import (
     ROWS,
+    Folded,
     Panels,
     affine_into,
     bilstm_into,
-    direction_panels,
+    fold,
     panels,
 )
 from jaxmatch_kernels.native import native
@@ -22,10 +23,8 @@ _CHUNK = 8192
 
 
 class Layers(NamedTuple):
-    text: np.ndarray
-    shape: np.ndarray
-    forward: Panels
-    backward: Panels
+    lstm: Folded
+    text_rows: int
     output: Panels
     transitions: np.ndarray
     start: np.ndarray
@@ -34,14 +33,20 @@ class Layers(NamedTuple):
 
 def layers(params: Any, types: int) -> Layers:
     """`Network`'s parameters, laid out for `best_tags`."""
-    parts = [params["lstm"][name] for name in ("inputs", "recurrent", "bias")]
-    forward, backward = (direction_panels(*(part[side] for part in parts)) for side in range(2))
-    kernel = params["output"]["kernel"].reshape(2, parts[1].shape[1], -1)[..., :-1]
-    kernel = np.pad(kernel, [(0, 0), (0, forward.width // 4 - kernel.shape[1]), (0, 0)])
+    inputs, recurrent, bias = (params["lstm"][name] for name in ("inputs", "recurrent", "bias"))
+    text, shape = params["text"], params["shape"]
+    vectors = np.zeros((len(text) + len(shape), inputs.shape[1]), np.float32)
+    vectors[1 : len(text), : text.shape[1]], vectors[len(text) + 1 :, text.shape[1] :] = (
+        text[1:],
+        shape[1:],
+    )
+    lstm = fold(vectors, inputs, recurrent, bias)
+    kernel = params["output"]["kernel"].reshape(2, recurrent.shape[1], -1)[..., :-1]
+    kernel = np.pad(kernel, [(0, 0), (0, lstm.forward.depth - kernel.shape[1]), (0, 0)])
     output = panels(np.concatenate(kernel), params["output"]["bias"][:-1])
     moves = np.where(allowed_transitions(types), params["transitions"], np.float32(-np.inf))
     chain = (part.copy() for part in (moves[:-1, :-1], moves[-1, :-1], moves[:-1, -1]))
-    return Layers(params["text"], params["shape"], forward, backward, output, *chain)
+    return Layers(lstm, len(text), output, *chain)
 
 
 @native
@@ -67,17 +72,11 @@ def best_tags(net: Layers, features: np.ndarray, offsets: np.ndarray) -> np.ndar
 
 @native
 def _emissions(net: Layers, features: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    size, width = len(features), net.text.shape[1]
-    inputs = np.zeros((size, width + net.shape.shape[1]), np.float32)
-    for at in range(size):
-        for n, row in enumerate(features[at]):
-            vector = net.text[row] if n < TEXT_FEATURES else net.shape[row]
-            sums = inputs[at, 0 if n < TEXT_FEATURES else width :]
-            for k in range(len(vector)):
-                sums[k] += vector[k]
+    size, indices = len(features), features.copy()
+    indices[:, TEXT_FEATURES:] += net.text_rows
     states = np.empty((size + ROWS, net.output.depth), np.float32)
     states[size:] = 0
-    bilstm_into(net.forward, net.backward, inputs, offsets, states)
+    bilstm_into(net.lstm, indices, offsets, states)
     emissions = np.empty((size + ROWS, len(net.start)), np.float32)
     scores = np.empty((ROWS, net.output.width), np.float32)
     for at in range(0, size, ROWS):

@@ -7,6 +7,7 @@ and its kind. Row 0 stands for anything unseen, and stays zero.
 
 import unicodedata
 import zlib
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -89,8 +90,8 @@ def _pair_keys(stream: Stream) -> np.ndarray:
 
 def _word_keys(stream: Stream) -> np.ndarray:
     """[2, distinct words]: a hash of each word and of its part of speech."""
-    keys = [zlib.crc32(part.encode()) for entry in stream.vocabulary for part in entry]
-    return np.array(keys, np.int64).reshape(-1, 2).T
+    keys = map(zlib.crc32, map(str.encode, chain.from_iterable(stream.vocabulary)))
+    return np.fromiter(keys, np.int64).reshape(-1, 2).T
 
 
 def _rows(known: np.ndarray, keys: np.ndarray, first: int) -> np.ndarray:

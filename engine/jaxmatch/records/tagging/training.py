@@ -17,6 +17,7 @@ from jaxmatch.records.tagging.packing import pack
 from jaxmatch.records.tagging.spans import END, Sentence, to_tags
 from jaxmatch.runtime.buckets import bucket, pad
 from jaxmatch.runtime.progress import progress
+from jaxmatch.runtime.tiles import spread
 
 ROWS, STEPS = 16, 128
 # A small corpus is repeated within a pass, so that patience means about as much for every size.
@@ -108,14 +109,32 @@ def _optimiser(rate: float) -> optax.GradientTransformation:
     return optax.adam(rate, b2=0.99, eps=1e-4)
 
 
-@partial(jax.jit, static_argnames=("network", "rate"), donate_argnames="state")
-def _step(
-    state: _State, rows: Array, tags: Array, key: Array, network: Network, rate: float
-) -> tuple[_State, Array]:
-    key = jax.random.fold_in(key, state.step)
-    value, gradient = jax.value_and_grad(loss)(state.params, network, rows, tags, key)
+@partial(jax.jit, static_argnames="network")
+def _gradient(
+    state: _State, rows: Array, tags: Array, key: Array, half: int, network: Network
+) -> Any:
+    key = jax.random.fold_in(key, 2 * state.step + half)
+    return jax.value_and_grad(loss)(state.params, network, rows, tags, key)
+
+
+@partial(jax.jit, static_argnames="rate", donate_argnames="state")
+def _update(state: _State, halves: Sequence[Any], rate: float) -> tuple[_State, Array]:
+    value, gradient = jax.tree.map(lambda a, b: (a + b) / 2, *halves)
     updates, optimiser = _optimiser(rate).update(gradient, state.optimiser)
     params = optax.apply_updates(state.params, updates)
     share = 1 / (1 + _MEMORY * state.step.astype(np.float32))
     average = optax.incremental_update(params, state.average, share)
     return _State(params, average, optimiser, state.step + 1), value
+
+
+def _step(
+    state: _State, rows: np.ndarray, tags: np.ndarray, key: Array, network: Network, rate: float
+) -> tuple[_State, Array]:
+    """XLA runs a recurrence on one core, so the batch's two halves go to two threads."""
+
+    def gradient(half: int) -> Any:
+        return jax.block_until_ready(
+            _gradient(state, rows[half::2], tags[half::2], key, half, network)
+        )
+
+    return _update(state, list(spread(gradient, range(2))), rate)
