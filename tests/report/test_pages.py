@@ -10,6 +10,7 @@ from jaxmatch.graphs import GraphLibrary
 from jaxmatch.graphs.evaluation import Validation
 from jaxmatch.ontology import Concept, Name, Ontology
 from jaxmatch.process import Node, ProcessModel
+from jaxmatch.process.search import search_processes
 from jaxmatch.report import Neighbours, save_report
 from tests.report.browsing import download, listed, press
 
@@ -80,6 +81,14 @@ def test_the_heat_map_opens_a_pair(show, size):
     assert page.locator(".stage .name").all_text_contents() == names
     assert page.text_content("#shown") == f"2 of {size * (size - 1)}"
     assert page.get_attribute("canvas", "title").endswith("100% matched")
+
+
+def test_a_search_lists_its_ranking(show, pytestconfig):
+    orders = pytestconfig.rootpath / "examples/process/orders"
+    page = show(search_processes(chain("q", "Receive order"), orders, encoder="none"))
+    page.get_by_role("tab", name="Ranking").click()
+    page.locator(".rows .line", has_text="wholesaler").click()
+    assert page.locator(".stage .name").all_text_contents() == ["q", "wholesaler"]
 
 
 def test_models_without_matches_or_activities_are_still_drawn(show):

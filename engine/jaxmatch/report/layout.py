@@ -10,7 +10,7 @@ import numpy as np
 Arc = tuple[int, int]
 Point = tuple[float, float]
 
-LAYER_GAP, ROW_HEIGHT = 26, 84
+LAYER_GAP, ROW_HEIGHT = 28, 92
 SWEEPS = 3
 # An arc over more layers than this is drawn directly, and keeps no room free.
 LONGEST_ROUTE = 40

@@ -6,7 +6,7 @@ import numpy as np
 
 from jaxmatch.alignment.result import Alignment
 from jaxmatch.process.model import Node, ProcessModel, Relation
-from jaxmatch.report.matches import Earlier, Matches, title_of
+from jaxmatch.report.matches import Earlier, Matches, table, title_of
 from jaxmatch.report.page import Page, counted
 from jaxmatch.runtime.progress import progress
 
@@ -23,10 +23,13 @@ MEANINGS = {
     "group": "Support from like-named steps nearby, where one step stands for several",
     "chain": "How strongly known pairs chain the two through other models",
     "vectors": "How alike their learned vectors are",
+    "similarity": "How alike the two models are as a whole",
     "anchor": "Whether the vectors were trained on this pair",
 }
 SIZES = {"task": (104, 64), "event": (34, 34), "gateway": (36, 36), "place": (22, 22)}
 SIZES |= {"state": (96, 52), "silent": (12, 40)}
+DRAWN_SHARE = 0.7
+"""A file's own drawing is used if it holds more than this share of the nodes."""
 _SIGNS = {Relation.PARALLEL: "+", Relation.INCLUSIVE: "○"}
 
 
@@ -39,25 +42,28 @@ def process_page(alignment: Alignment, earlier: Earlier) -> Page:
             numbers = {a.id: matches.number((side, n)) for n, a in enumerate(model.activities)}
             diagrams.append(_diagram(model, numbers))
             advance()
+    ranking = getattr(alignment, "ranking", None)
+    note = "A click opens a model that was aligned with the query."
     return matches.page(
-        title_of(matches.sides, "process models"),
+        f"Models like {models[0].name}" if ranking else title_of(matches.sides, "process models"),
         [counted(len(matches.places), "activity", "activities")],
         ("diagram", "pane", "heatmap", "processes"),
         MEANINGS,
         context=[models[side].activities[place].lane for side, place in matches.places],
         diagrams=diagrams,
+        tables=[table("Ranking", {"model": [], **ranking}, note, "Matches")] if ranking else [],
     )
 
 
 def _diagram(model: ProcessModel, numbers: dict[str, int]) -> dict[str, Any]:
     flows, messages = model.arcs(model.flows), model.arcs(model.messages)
     shapes = _shapes(model, flows)
-    boxes = _own_boxes(model)
+    sizes = [SIZES[shape] for shape in shapes]
+    boxes = _own_boxes(model, sizes)
     routes: list[list[tuple[float, float]]] = [[] for _ in flows + messages]
     if not boxes:
         from jaxmatch.report.layout import layered
 
-        sizes = [SIZES[shape] for shape in shapes]
         centres, routes = layered([width for width, _ in sizes], flows + messages)
         boxes = [
             (x - w / 2, y - h / 2, w, h) for (x, y), (w, h) in zip(centres, sizes, strict=True)
@@ -101,20 +107,25 @@ def _shapes(model: ProcessModel, flows: list[tuple[int, int]]) -> list[str]:
     return list(map(shape, nodes))
 
 
-def _own_boxes(model: ProcessModel) -> list[Box]:
-    """The file's drawing, if it gives every node a place of its own; else nothing."""
+def _own_boxes(model: ProcessModel, sizes: list[tuple[int, int]]) -> list[Box]:
+    """The file's drawing, with a row below it for the few nodes that it lacks; or else nothing."""
+    drawn = {node.id: node.box for node in model.nodes if node.box and min(node.box[2:]) > 0}
+    tasks = [drawn[n.id] for n in model.activities if n.kind == "task" and n.id in drawn]
+    if len(drawn) <= DRAWN_SHARE * len(model.nodes) or _collide(np.reshape(tasks, (-1, 4))):
+        return []
+    left = min(x for x, *_ in drawn.values())
+    row = max(y + height for _, y, _, height in drawn.values()) + 80
     boxes: list[Box] = []
-    for node in model.nodes:
-        box = node.box
-        owner = model.places.get(node.id.removesuffix(" end"))
-        if not box and owner is not None and (frame := model.nodes[owner].box):
+    for node, (width, height) in zip(model.nodes, sizes, strict=True):
+        if node.id in drawn:
+            boxes.append(drawn[node.id])
+        elif frame := drawn.get(node.id.removesuffix(" end")):
             # Where a sub-process ends is a node of the model, but not of the file.
-            box = frame[0] + frame[2], frame[1] + frame[3] / 2, 0, 0
-        elif not box or min(box[2:]) <= 0:
-            return []
-        boxes.append(box)
-    tasks = [node.box for node in model.activities if node.kind == "task"]
-    return [] if _collide(np.array(tasks).reshape(-1, 4)) else boxes
+            boxes.append((frame[0] + frame[2], frame[1] + frame[3] / 2, 0, 0))
+        else:
+            boxes.append((left, row - height / 2, width, height))
+            left += width + 50
+    return boxes
 
 
 def _collide(boxes: np.ndarray) -> bool:

@@ -1,22 +1,12 @@
 """`save_report`: the page that suits a result."""
 
-from importlib import import_module
 from typing import Any
 
-from jaxmatch.report.page import write_page
+from jaxmatch.alignment.result import Alignment
+from jaxmatch.report.matches import Earlier, plain_page
+from jaxmatch.report.page import Page, write_page
 from jaxmatch.runtime.atomic import check_writable
 from jaxmatch.runtime.errors import InputError, StrPath
-
-# Types go by name, so that one job's page does not import the other jobs.
-_OF_MATCHES = {
-    "ProcessModel": ("processes", "process_page"),
-    "Pool": ("concepts", "ontology_page"),
-    "Sheet": ("records", "records_page"),
-    "Clusters": ("concepts", "cluster_page"),
-    "Alignment": ("matches", "plain_page"),
-    "RecordAlignment": ("matches", "plain_page"),
-}
-_OF_GRAPHS = {"Validation": "validation_page", "Neighbours": "neighbours_page"}
 
 
 def save_report(
@@ -36,19 +26,32 @@ def save_report(
             that the files it gives hold the old decisions as well as the new.
     """
     check_writable(path)
-    kind = type(result).__name__
-    if kind in _OF_GRAPHS:
-        page = getattr(import_module("jaxmatch.report.graphs"), _OF_GRAPHS[kind])(result)
-    elif kind in _OF_MATCHES:
-        from jaxmatch.report.matches import Earlier
+    write_page(_page(result, Earlier(known, rejected, encoding)), path)
 
-        if kind != "Clusters" and result.inputs:
-            kind = type(result.inputs[0]).__name__
-        module, name = _OF_MATCHES[kind]
-        build = getattr(import_module(f"jaxmatch.report.{module}"), name)
-        page = build(result, Earlier(known, rejected, encoding))
-    else:
-        raise InputError(
-            f"a report shows matches, clusters, a cross-validation or neighbours, not {kind}"
-        )
-    write_page(page, path)
+
+def _page(result: Any, earlier: Earlier) -> Page:
+    shown = result.inputs[0] if isinstance(result, Alignment) and result.inputs else result
+    # Types go by name, so that one job's page does not import the other jobs.
+    kinds = {kind.__name__ for kind in type(shown).__mro__}
+    if "ProcessModel" in kinds:
+        from jaxmatch.report.processes import process_page
+
+        return process_page(result, earlier)
+    if kinds & {"Pool", "Clusters"}:
+        from jaxmatch.report.concepts import cluster_page, ontology_page
+
+        return (ontology_page if "Pool" in kinds else cluster_page)(result, earlier)
+    if "Sheet" in kinds:
+        from jaxmatch.report.records import records_page
+
+        return records_page(result, earlier)
+    if kinds & {"Validation", "Neighbours"}:
+        from jaxmatch.report.graphs import neighbours_page, validation_page
+
+        return (validation_page if "Validation" in kinds else neighbours_page)(result)
+    if isinstance(result, Alignment):
+        return plain_page(result, earlier)
+    raise InputError(
+        "a report shows matches, clusters, a cross-validation or neighbours, "
+        f"not {type(result).__name__}"
+    )

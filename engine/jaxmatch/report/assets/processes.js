@@ -140,21 +140,30 @@ function openPair(a, b) {
 
 const HEAT = "The percentage of two models’ activities that have a match. A click opens the pair.";
 const heat = new HeatMap(openPair);
-const beside = sides.length > 2 && sides.length <= FEW_MODELS;
+// A search pairs only the query with the others, and has its ranking in place of a heat map.
+const collection = sides.length > 2 && !data.tables.length;
+const beside = collection && sides.length <= FEW_MODELS;
 if (beside) {
   $("overview").hidden = false;
   $("overview").append(heat.canvas, html("small.muted", {}, sides.length < 5 && HEAT));
 }
 stage.build();
 review.start({
+  explains: ["rank"],
+
   show(row) {
     const pair = row === undefined ? stage.pair : endsOf(row).map((entity) => entities.side[entity]);
     if (!pair.length || String(pair) !== String(stage.pair)) stage.arrange(pair.length ? pair : [0, 1]);
     stage.mark(row);
     if (beside) heat.paint(Math.min(32 * sides.length, 210), stage.pair);
   },
+
+  open(name) {
+    if (sides.lastIndexOf(name) > 0) openPair(0, sides.lastIndexOf(name));
+    else openTab("Ranking");
+  },
 });
-if (sides.length > FEW_MODELS) {
+if (collection && !beside) {
   const panel = html("main.sheet", {}, html("section.card", {}, html("p.muted", {}, HEAT), heat.canvas));
   addTab("Models", panel, () => heat.paint(panel.clientHeight - 130, review.scope && stage.pair));
   openTab("Models");

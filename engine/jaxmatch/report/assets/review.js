@@ -7,7 +7,8 @@ const review = {
   /** A part of the matches that the list is held to: `{ name, holds(row) }`. */
   scope: null,
 
-  /** `view.show(row)` draws a pair. `view.changed()` hears of new decisions and thresholds. */
+  /** `view.show(row)` draws a pair. A view may also give `words(entity)` to search, `open(name, row)`
+   * for a click in another tab, and the evidence that it `explains` itself. */
   start(view) {
     this.view = view;
     decisions.load();
@@ -65,7 +66,6 @@ const review = {
     this.lowest = $("threshold").valueAsNumber;
     $("known").lastChild.textContent = count(decisions.having(ACCEPTED).length);
     $("rejected").lastChild.textContent = count(decisions.having(REJECTED).length);
-    this.view.changed?.();
     this.filter(row, place);
   },
 

@@ -36,7 +36,7 @@ function addTable({ title, note, opens, headings, cells }) {
   });
 
   function cell(column, n, row) {
-    const value = column[row];
+    const value = column[row] ?? "";
     return html("span", { title: value }, CELLS[headings[n]]?.(value) ?? String(value));
   }
 
