@@ -67,7 +67,7 @@ def tl2cgen(model, path):
         trees = treelite.sklearn.import_model(model)
         tl2cgen.export_lib(trees, "gcc", file, {"parallel_comp": 16}, nthread=cores())
     predictor = tl2cgen.Predictor(file, nthread=cores())
-    return lambda x: predictor.predict(tl2cgen.DMatrix(x, dtype="float64"))[:, 0]
+    return lambda x: predictor.predict(tl2cgen.DMatrix(x.astype(np.float64)))[:, 0]
 
 
 def engines(name, trees, report):

@@ -12,13 +12,22 @@ from jaxmatch_kernels.packed_forest import PackedForest
 
 _FEW_CLASSES = 4
 
+uncounted = native(_nrt=False)
+"""For short inner functions that allocate nothing: counting references outweighs their work."""
 
-@native
+
 def predict(forest: PackedForest, x: np.ndarray, missing: bool = True) -> np.ndarray:
     """Return float64[rows, classes] for a tile x float32[rows, features], as `forest.predict`.
 
     It is faster with `missing` off, which promises that x holds no NaN.
     """
+    # numba works out a named tuple's type in Python, which takes longer than predicting a row.
+    return _predict(tuple(forest), x, missing)
+
+
+@native
+def _predict(arrays: tuple[np.ndarray, ...], x: np.ndarray, missing: bool) -> np.ndarray:
+    forest = PackedForest(*arrays)
     rows, classes = len(x), forest.votes.shape[1]
     out = np.zeros((rows, classes), np.float64)
     leaf, moving = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
@@ -80,7 +89,7 @@ def all_finite(x: np.ndarray) -> bool:
     return bool(largest < 0x7F800000)
 
 
-@native
+@uncounted
 def _advance(forest: PackedForest, x: np.ndarray, leaf: np.ndarray) -> None:
     """Move every row down as many levels as the first row needs, a fair guess at the usual path."""
     feature, threshold, left = forest.feature, forest.threshold, forest.left
@@ -90,7 +99,7 @@ def _advance(forest: PackedForest, x: np.ndarray, leaf: np.ndarray) -> None:
             leaf[row] = left[node] + np.uint32(x[row, feature[node]] > threshold[node])
 
 
-@native
+@uncounted
 def _finish(
     forest: PackedForest,
     x: np.ndarray,
@@ -121,7 +130,7 @@ def _finish(
             count += np.uint64(left[child] != child)
 
 
-@native
+@uncounted
 def add_votes(
     forest: PackedForest, tree: int, rows: np.ndarray, leaf: np.ndarray, out: np.ndarray
 ) -> None:

@@ -6,14 +6,11 @@ Splits maximise Σ_side Σ_class count² / size, which is to minimise Gini impur
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from jaxmatch_kernels.forest_cpu import places
+from jaxmatch_kernels.forest_cpu import places, uncounted
 from jaxmatch_kernels.native import native
 from jaxmatch_kernels.packed_forest import PackedForest
 
 BINS = 256
-
-# These helpers run once a candidate and allocate nothing, so they go without reference counts.
-_inner = native(_nrt=False)
 
 
 @native
@@ -153,7 +150,7 @@ def _draw(state: np.uint64, bound: int) -> tuple[np.uint64, np.int64]:
     return state, np.int64(((state >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
 
 
-@_inner
+@uncounted
 def _gather(
     codes: np.ndarray,
     feature: int,
@@ -170,7 +167,7 @@ def _gather(
     return low, high
 
 
-@_inner
+@uncounted
 def _score_cut(
     values: np.ndarray,
     labels: np.ndarray,
@@ -201,7 +198,7 @@ def _score_cut(
     return squares_below / count + squares_above / (np.int64(size) - count)
 
 
-@_inner
+@uncounted
 def _best_cut(
     values: np.ndarray,
     labels: np.ndarray,
@@ -257,7 +254,7 @@ def _best_cut(
     return best, cut
 
 
-@_inner
+@uncounted
 def _partition(
     codes: np.ndarray,
     feature: int,

@@ -1,14 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import jax
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.datasets import load_digits, make_classification
+from sklearn.datasets import load_digits
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_info
 
 from jaxmatch import DeepForestClassifier, InputError
 from jaxmatch.graphs import cascade, deep_forest, machines, training
@@ -32,7 +34,7 @@ def test_each_method_learns_digits_and_survives_saving(method, tmp_path):
     model.fit(X[:500], Y[:500].astype(str))
     assert model.score(X[500:900], Y[500:900].astype(str)) > 0.8
     assert bool(model.cascade_.scanners[0].grain.draws.size) == (method in ("cmdf", "idf"))
-    assert (np.ptp(model.cascade_.levels[0].forests[0].weights) > 0) == (
+    assert all(np.ptp(each.weights) > 0 for each in model.cascade_.levels[0].forests) == (
         method not in ("df", "cmdf")
     )
     model.save(tmp_path / "model")
@@ -61,11 +63,12 @@ def test_held_out_scores_do_not_learn_noise():
 
 
 def test_depth_grows_while_it_helps():
-    x, y = make_classification(3000, 60, n_informative=4, n_classes=3, class_sep=2, random_state=0)
-    model = DeepForestClassifier("df", n_trees=16, windows=10).fit(x[:1500], y[:1500])
-    shallow = clone(model).set_params(target_accuracy=0.1).fit(x[:1500], y[:1500])
+    x = np.random.default_rng(0).uniform(-1, 1, (4000, 18))
+    y = (x[:, :2] > 0).sum(axis=1) % 2
+    model = DeepForestClassifier().fit(x[:2000], y[:2000])
+    shallow = clone(model).set_params(target_accuracy=0.1).fit(x[:2000], y[:2000])
     assert shallow.n_levels_ == 1 < model.n_levels_ < model.max_levels
-    assert model.score(x[1500:], y[1500:]) > shallow.score(x[1500:], y[1500:])
+    assert model.score(x[2000:], y[2000:]) > shallow.score(x[2000:], y[2000:])
 
 
 def test_a_level_that_only_reads_classes_back_is_dropped():
@@ -122,6 +125,13 @@ def test_the_number_of_cores_changes_nothing(monkeypatch):
         monkeypatch.setattr(tiles, "cores", lambda cores=cores: cores)
         found.append(clone(model).fit(X[:100], Y[:100]).predict_proba(X[100:200]))
     np.testing.assert_array_equal(*found)
+
+
+def test_the_callers_blas_threads_come_back():
+    before, model = threadpool_info(), DeepForestClassifier(n_trees=4).fit(X[:50], Y[:50])
+    with ThreadPoolExecutor(3) as pool:
+        assert len({each.tobytes() for each in pool.map(model.predict, [X[:200]] * 9)}) == 1
+    assert threadpool_info() == before
 
 
 def test_clear_errors(tmp_path):

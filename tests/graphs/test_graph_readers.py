@@ -190,6 +190,11 @@ def test_adjacency_matrices_and_bare_edge_lists(tmp_path):
     assert_same([matrix, sparse.csr_array(matrix), matrix.tolist()], [graph] * 3)
     np.savez(tmp_path / "stack.npz", adjacency=[matrix, matrix], y=["a", "b"])
     assert read_graphs(tmp_path / "stack.npz")[1].tolist() == ["a", "b"]
+    (tmp_path / "i.csv").write_text("0;0,5;\n0,5;0;\n")
+    assert read_graphs(tmp_path / "i.csv")[0].attributes.tolist() == [[0.5], [0.5]]
+    (tmp_path / "i.csv").write_text(",1,1\n1,0,0\n1,0,0\n")
+    with pytest.raises(InputError, match="line 1: '' is neither a number nor a heading"):
+        read_graphs(tmp_path / "i.csv")
     for bad, message in ((np.ones((2, 3)), "square"), (matrix * np.nan, "NaN"), (7, "not a graph")):
         with pytest.raises(InputError, match=message):
             as_graphs([bad])

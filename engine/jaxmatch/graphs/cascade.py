@@ -21,6 +21,14 @@ class Level(NamedTuple):
     """float32[members]: the say of each forest, then of each class vector carried in."""
 
 
+def pruned(levels: Sequence[Level]) -> tuple[Level, ...]:
+    """The levels without those forests of the last that have no say."""
+    *earlier, (forests, shares) = levels
+    mute = [place for place in range(len(forests)) if not shares[place]]
+    heard = tuple(forest for place, forest in enumerate(forests) if place not in mute)
+    return (*earlier, Level(heard, np.delete(shares, mute)))
+
+
 class Cascade(NamedTuple):
     scanners: tuple[Scanner, ...]
     kept: Any

@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from jaxmatch.graphs import cascade
 from jaxmatch.graphs.bag_machine import MAX_SUPPORT, BagMachine, fit_bag_machine
 from jaxmatch.graphs.bags import BagIndex, Vocabulary
+from jaxmatch.graphs.blas import one_blas_thread
 from jaxmatch.graphs.estimators import CascadeClassifier, input_errors
 from jaxmatch.graphs.features import Description
 from jaxmatch.graphs.machines import choose_support
@@ -65,7 +66,7 @@ class GraphClassifier(CascadeClassifier):
             raise InputError(f"there are {len(graphs):,} graphs but {len(y):,} classes")
         views = Views.of(graphs, self.rounds, fine=settings.recipe.stacked)
         classes, codes = self._encode(y)
-        with using(self.device):
+        with using(self.device), one_blas_thread():
             bags = views.all_bags(graphs)
             description = Description.of(views, bags, self.n_patterns)
             targets = np.eye(len(classes), dtype=np.float32)[codes]
@@ -86,7 +87,7 @@ class GraphClassifier(CascadeClassifier):
         graphs, views = as_graphs(X), self.description_.views
         views.check(graphs)
         out = np.empty((len(graphs), len(self.classes_)))
-        with using(self.device):
+        with using(self.device), one_blas_thread():
             for part in graphs.parts(BATCH_NODES):
                 batch = graphs[part]
                 bags = views.all_bags(batch)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import pairwise
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from jaxmatch.runtime.errors import InputError
 
 MAX_NODES = 2**31 - 1
 EDGE_PREFIX, WEIGHT = "edge ", "weight"
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
+_DECIMAL = re.compile(r"-?\d{1,15}\.\d*([eE][-+]\d\d)?")
 
 
 def label_text(value: Any) -> str:
     """One spelling for a label, so that 6, 6.0 and "6" agree. No label is the empty text."""
-    text = "" if value is None else str(value).strip()
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+    text = "" if value is None else normalize("NFKC", str(value)).strip()
+    whole = "." in text and _DECIMAL.fullmatch(text) and float(text).is_integer()
+    return str(int(float(text))) if whole else text
 
 
 class Labels(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from jaxmatch.graphs import cascade
+from jaxmatch.graphs.blas import one_blas_thread
 from jaxmatch.graphs.estimators import CascadeClassifier, input_errors
 from jaxmatch.graphs.rows import float_tile
 from jaxmatch.graphs.settings import ForestSettings
@@ -69,7 +70,7 @@ class DeepForestClassifier(CascadeClassifier):
             x, y = validate_data(self, X, y, **_LAZILY)
         classes, codes = self._encode(y)
         x, _ = float_tile(x, slice(0, len(y)))
-        with using(self.device):
+        with using(self.device), one_blas_thread():
             fitted = fit_cascade(x, codes, len(classes), settings, self._random())
         return self._keep(classes, fitted)
 
@@ -78,7 +79,7 @@ class DeepForestClassifier(CascadeClassifier):
         check_is_fitted(self, "cascade_")
         with input_errors():
             x = validate_data(self, X, reset=False, ensure_min_samples=0, **_LAZILY)
-        with using(self.device):
+        with using(self.device), one_blas_thread():
             return cascade.predict(self.cascade_, x, self.backend)
 
     def _is_sound(self) -> bool:

@@ -7,7 +7,7 @@ out is Y_i − (GY)_i / G_ii. So one factorisation gives both the model and hone
 import numpy as np
 from scipy.linalg import lapack
 
-from jaxmatch.runtime.tiles import slices
+from jaxmatch.runtime.tiles import slices, spread
 from jaxmatch_kernels.radial_machine import RadialMachine, as_probabilities, moments, standardise
 
 RIDGE = 0.1
@@ -65,8 +65,11 @@ def fit_radial(
         [np.sum((as_probabilities(s) - wanted[members[trial]]) ** 2) for _, s in trials]
     )
     votes, coefficients = np.full(targets.shape, np.nan, np.float32), []
-    for cell, rows in enumerate(members):
-        solved, scores = trials[best] if cell == trial else fit_cell(cell, [gammas[best]])[0]
+    fits = spread(
+        lambda cell: trials[best] if cell == trial else fit_cell(cell, [gammas[best]])[0],
+        range(len(members)),
+    )
+    for cell, (rows, (solved, scores)) in enumerate(zip(members, fits, strict=True)):
         coefficients.append(solved)
         own = cells[rows] == cell
         votes[chosen[rows[own]]] = as_probabilities(scores[own])
@@ -89,7 +92,8 @@ def predict_radial(machine: RadialMachine, x: np.ndarray) -> np.ndarray:
     gamma = float(machine.gamma)
     # −γ‖z − s‖² as one product, of (2γz, −γ‖z‖², −γ) and (s, 1, ‖s‖²).
     left = np.column_stack([2 * gamma * z, -gamma * _squares(z), np.full(len(z), -gamma)])
-    for cell in np.unique(cells):
+
+    def score(cell: int) -> None:
         support = machine.support[machine.members[cell]].astype(np.float64)
         right = np.column_stack([support, np.ones(len(support)), _squares(support)]).T
         coefficients = machine.coefficients[cell].astype(np.float64)
@@ -97,6 +101,8 @@ def predict_radial(machine: RadialMachine, x: np.ndarray) -> np.ndarray:
         for part in slices(len(rows), 256):
             kernel = left[rows[part]] @ right
             scores[rows[part]] = np.exp(kernel, out=kernel) @ coefficients + bias
+
+    list(spread(score, np.unique(cells)))
     return as_probabilities(scores).astype(np.float32)
 
 

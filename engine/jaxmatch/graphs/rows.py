@@ -34,10 +34,9 @@ def chunk_rows(features: int) -> int:
 
 def float_tile(x: Any, part: slice) -> tuple[np.ndarray, bool]:
     """These rows as contiguous float32, and whether any is NaN. Infinity is refused."""
-    rows = x[part]
-    tile = np.ascontiguousarray(
-        real_array(rows.toarray() if hasattr(rows, "toarray") else rows, "X", 2, finite=False)
-    )
+    rows = x[part].toarray() if hasattr(x, "toarray") else x[part]
+    converted = rows if rows.dtype == np.float32 else real_array(rows, "X", 2, finite=False)
+    tile = np.ascontiguousarray(converted)
     if all_finite(tile):
         return tile, False
     for row, column in np.argwhere(np.isinf(tile))[:1].tolist():
@@ -53,6 +52,9 @@ def fill(
     def run(part: slice) -> None:
         out[part] = work(part)
 
+    if 0 < len(out) <= size:
+        run(slice(0, len(out)))
+        return out
     for _ in spread(run, slices(len(out), size), workers):
         pass
     return out

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from jaxmatch.graphs.cascade import ON_CORES, Cascade, Level, blend, forward
+from jaxmatch.graphs.cascade import ON_CORES, Cascade, Level, blend, forward, pruned
 from jaxmatch.graphs.growth import Training, draw_seen, grow, held_out, weigh
 from jaxmatch.graphs.machines import fit_radial
 from jaxmatch.graphs.scanner import fit_scanner, lay_grains
@@ -43,7 +43,7 @@ def fit_cascade(
     fitted = _grow_levels(x, y, classes, settings, random, advice)
     levels = fitted.cascade.levels
     if len(levels) == 1:
-        return fitted
+        return fitted._replace(cascade=fitted.cascade._replace(levels=pruned(levels)))
     # Beyond the first level, held-out scores flatter: a row's class has shaped its neighbours'
     # inputs. So a second cascade, which never meets a quarter of the rows, settles the depth.
     unmet, met = np.split(random.permutation(len(y)), [len(y) // 4])
@@ -55,7 +55,8 @@ def fit_cascade(
         scores.append(np.mean(votes.argmax(axis=1) == y[unmet]))
     depth = int(np.argmax(scores)) + 1
     accuracies = np.array(scores[:depth]) if depth > 1 else fitted.accuracies[:1]
-    return Fitted(fitted.cascade._replace(levels=levels[:depth]), fitted.importances, accuracies)
+    cascade = fitted.cascade._replace(levels=pruned(levels[:depth]))
+    return Fitted(cascade, fitted.importances, accuracies)
 
 
 def _grow_levels(

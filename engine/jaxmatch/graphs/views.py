@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxmatch.graphs.bags import BagIndex, Bags
-from jaxmatch.graphs.collection import EDGE_PREFIX, WEIGHT, Graphs
+from jaxmatch.graphs.collection import EDGE_PREFIX, WEIGHT, Graphs, Labels
 from jaxmatch.graphs.settings import check_count
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.progress import note
@@ -38,7 +38,7 @@ class Views(NamedTuple):
     fine: bool
     """Whether paths are also told apart by the degrees and neighbourhoods of their ends."""
     labels: np.ndarray
-    """The hashes of the node labels seen."""
+    """The hashes of the node and edge labels seen."""
     attribute_names: tuple[str, ...]
     mean: np.ndarray
     scale: np.ndarray
@@ -56,7 +56,7 @@ class Views(NamedTuple):
         return cls(
             rounds,
             fine,
-            np.unique(graphs.node_labels.hashes()),
+            np.union1d(graphs.node_labels.hashes(), graphs.edge_labels.hashes()),
             tuple(graphs.attribute_names[column] for column in used),
             mean[used],
             scale[used],
@@ -65,7 +65,7 @@ class Views(NamedTuple):
         )
 
     def check(self, graphs: Graphs) -> None:
-        """Refuse graphs that lack the attributes, and remark on wholly unfamiliar labels."""
+        """Refuse graphs that lack the attributes, and remark on unfamiliar labels."""
         for name in self.attribute_names:
             optional = name == EDGE_PREFIX + WEIGHT or (
                 name.startswith(EDGE_PREFIX) and not len(graphs.neighbours)
@@ -75,8 +75,12 @@ class Views(NamedTuple):
                 raise InputError(
                     f"the training graphs had the attribute {name!r}, but these have {has}"
                 )
-        if graphs.offsets[-1] and not np.isin(graphs.node_labels.hashes(), self.labels).any():
-            note("none of these graphs' node labels occurs in the training graphs")
+        used = sorted(graphs.node_labels.used() | graphs.edge_labels.used())
+        known = np.isin(Labels(np.arange(len(used)), used).hashes(), self.labels)
+        if strange := [repr(used[place]) for place in np.flatnonzero(~known)[:8]]:
+            note(
+                f"labels that the training graphs lack, and so match nothing: {', '.join(strange)}"
+            )
 
     def bags(self, graphs: Graphs) -> dict[str, Bags]:
         """The bags by view, for a tile of graphs."""

@@ -1,6 +1,5 @@
 """What every reader is given, and what it yields."""
 
-import io
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from jaxmatch.graphs.collection import Graphs
 from jaxmatch.runtime.errors import InputError, file_errors
+from jaxmatch.runtime.streams import open_text
 
 BATCH_NODES = 1 << 17
 """Readers yield about this many nodes at a time."""
@@ -44,6 +44,13 @@ def faults(path: Any) -> Iterator[None]:
 
 
 def text_lines(path: Any, reading: Reading) -> Iterator[str]:
-    """The lines of a file that may be larger than memory."""
-    with faults(path), path.open("rb") as raw:
-        yield from io.TextIOWrapper(raw, reading.encoding or "utf-8-sig")
+    """The lines of a file, or of a member of a zip, that may be larger than memory."""
+    zipped = isinstance(path, zipfile.Path)
+    with (
+        faults(path),
+        path.open(encoding=reading.encoding or "utf-8")
+        if zipped
+        else open_text(path, reading.encoding) as text,
+    ):
+        yield text.readline().removeprefix("\ufeff")
+        yield from text

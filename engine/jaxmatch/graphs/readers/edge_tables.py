@@ -143,6 +143,8 @@ class _Group:
             cells.setdefault(self.label_role, cells["label"])
         self.set_class(sketch, cells, table, row)
         ends = [label_text(cells[end]) for end in ("source", "target")]
+        if not any(ends):
+            raise InputError(f"{table.place(row)}: has neither a source nor a target")
         for node, end in zip(ends, ("source_label", "target_label"), strict=True):
             if not node:  # A row with one end is a node without edges.
                 continue

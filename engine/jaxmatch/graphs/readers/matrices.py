@@ -17,6 +17,7 @@ from jaxmatch.runtime.tiles import slices
 
 MATRIX_SUFFIXES = (".npy", ".npz", ".mtx")
 PAIR_SUFFIXES = (".edgelist", ".edges", ".el")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def matrix_graph(matrix: Any, name: str, place: str) -> Graphs:
@@ -99,36 +100,53 @@ def read_bare(path: Path, reading: Reading) -> Batch | None:
 
     None if the file is neither. Only in a file named as an edge list may the nodes be words.
     """
-    listed = path.suffix.lower() in PAIR_SUFFIXES
-    lines = [
-        (number, [cell.strip('"') for cell in re.split(r"\s*[,;\t]\s*| +", line.strip(" "))])
+    lines = {
+        number: _cells(line)
         for number, line in enumerate(read_text(path, reading.encoding).splitlines(), 1)
-        if line.strip(" \t,;") and not line.lstrip().startswith(("#", "%"))
-    ]
-    rows = [cells for _, cells in lines]
-    if not listed:
-        if len(rows) > 1 and rows[0][1:] == [cells[0] for cells in rows[1:]] and not rows[0][0]:
-            rows = [cells[1:] for cells in rows[1:]]  # Node names head the rows and columns.
-        elif len(rows) > 3 and len(rows) == len(rows[0]) + 1 == len(set(rows[0])) + 1:
-            # Names head only the columns. Four lines of three could be weighted edges instead.
-            rows = rows[1:] if len(rows) > 4 or not rows[0][2][:1].isdigit() else rows
-        try:
-            numbers = np.array(rows, np.float64, ndmin=2)
-        except ValueError:
+        if line.strip(" \t,;") and not line.lstrip().startswith(("#", "%", "sep="))
+    }
+    if path.suffix.lower() not in PAIR_SUFFIXES:
+        table = _without_names(lines)
+        cells = [(number, cell) for number, row in table.items() for cell in row]
+        words = [(number, cell) for number, cell in cells if not _NUMBER.fullmatch(cell)]
+        if 4 * len(words) >= len(cells):
             return None
-        count, width = numbers.shape
-        if count == width and (width > 3 or (numbers == numbers.T).all() or numbers.max() <= 1):
-            return Batch(matrix_graph(numbers, path.stem, str(path)), [""])
-        if width not in (2, 3):
-            return None
+        for number, cell in words[:1]:
+            raise InputError(f"{path}, line {number}: {cell!r} is neither a number nor a heading")
+        widths = {len(row) for row in table.values()}
+        if widths == {len(table)}:
+            numbers = np.array(list(table.values()), np.float64)
+            # Two or three lines of as many numbers could be edges too.
+            if len(table) > 3 or (numbers == numbers.T).all() or numbers.max() <= 1:
+                return Batch(matrix_graph(numbers, path.stem, str(path)), [""])
+        if max(widths) > 3:
+            raise InputError(f"{path}: a matrix must be square, and an edge list has two columns")
     sketch = Sketch(path.stem, str(path))
-    for number, cells in lines:
+    for number, row in lines.items():
         # networkx writes an edge's data as a dict after the two nodes.
-        rest = " ".join(cells[2:])
-        weight = re.fullmatch(r"(?:\{'weight': )?([-+]?\d*\.?\d+(?:[eE][-+]?\d+)?)\}?|\{\}|", rest)
-        if len(cells) < 2 or not weight:
+        weight = re.sub(r"^\{(?:'weight': )?|\}$", "", " ".join(row[2:])) or "1"
+        if len(row) < 2 or not _NUMBER.fullmatch(weight):
             raise InputError(f"{path}, line {number}: expected two nodes and at most a weight")
-        source, target = map(label_text, cells[:2])
+        source, target = map(label_text, row[:2])
         sketch.nodes |= {source: {}, target: {}}
-        sketch.edges.append((source, target, {WEIGHT: float(weight[1] or 1)}, False))
+        sketch.edges.append((source, target, {WEIGHT: float(weight)}, False))
     return pack([sketch], reading) if sketch.nodes else None
+
+
+def _cells(line: str) -> list[str]:
+    separator = next((each for each in ";\t," if each in line), None)
+    cells = line.rstrip(" \t,;").split(separator)
+    return [cell.strip(' "').replace(",", ".") for cell in cells]
+
+
+def _without_names(lines: dict[int, list[str]]) -> dict[int, list[str]]:
+    """A matrix without the node names that head its columns, or its columns and rows."""
+    if len(lines) < 3:
+        return lines
+    (_, head), *body = lines.items()
+    if len(set(head)) == len(head):
+        if not head[0] and head[1:] == [row[0] for _, row in body]:
+            return {number: row[1:] for number, row in body}
+        if len(body) == len(head) > 3:  # Four lines of three are rather weighted edges.
+            return dict(body)
+    return lines
