@@ -45,7 +45,7 @@ def two_at_a_time(name, share=0):
     models, gold = load(name)
 
     def between(pair, two):
-        return {end.key.partition("#")[0] for end in pair[:2]} == {f"http://{m.name}" for m in two}
+        return {end.id.partition("#")[0] for end in pair[:2]} == {f"http://{m.name}" for m in two}
 
     known = sample(name, share, 0)
     found = (

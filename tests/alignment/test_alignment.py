@@ -91,6 +91,12 @@ def test_only_equivalences_count_in_alignment_rdf(tmp_path):
     assert evaluate([("a", "0", "b", "0"), ("a", "1", "b", "1")], tmp_path)[-3:] == (2, 2, 1)
 
 
+def test_decisions_find_a_file_in_any_case_and_report_what_they_do_not_find():
+    known = [("Left Side", "a 1", "RIGHT", "b2"), ("left side", "gone", "right", "b2")]
+    with pytest.warns(UserWarning, match="1 pairs are not between these inputs.*gone"):
+        assert decisions_between(LEFT, RIGHT, known).known.tolist() == [[0, 1]]
+
+
 def test_unusable_decisions_are_explained():
     with pytest.raises(InputError, match="both known and rejected"):
         decisions_between(LEFT, RIGHT, [("a 1", "b2")], [("b2", "a 1")])

@@ -12,7 +12,7 @@ from jaxmatch.alignment.candidates import Candidates, Entities, union
 from jaxmatch.alignment.pairs import read_pairs
 from jaxmatch.alignment.references import Pair, Reference
 from jaxmatch.runtime.errors import InputError
-from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.progress import warn
 
 _NONE = np.zeros((0, 2), np.int64)
 _Located = dict[tuple[int, int], set[tuple[int, int]]]
@@ -93,7 +93,7 @@ def _locate(pairs: Sequence[Pair], sides: Sequence[Entities], origin: str) -> _L
         if not touched:
             names = ", ".join(side.name for side in sides[:5])
             raise InputError(f"{origin}: none of its ids is in {names}; the first are {example}")
-        note(f"{origin}: {len(skipped):,} pairs are not between these inputs, such as {example}")
+        warn(f"{origin}: {len(skipped):,} pairs are not between these inputs, such as {example}")
     return located
 
 

@@ -1,10 +1,15 @@
 """How files refer to a pair of entities, and the one IRI that each reference stands for."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 _IRI = re.compile(r"[a-zA-Z][\w+.-]*://|urn:|file:")
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 class Reference(NamedTuple):
@@ -21,8 +26,11 @@ class Reference(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Equal for all references to one entity, however they are escaped."""
-        return unquote(self.id) if _IRI.match(self.id) else f"http://{self.name}#{self.id}"
+        """Equal for all references to one entity, however its file's name is typed or escaped."""
+        if not _IRI.match(self.id):
+            return f"http://{_folded(self.name)}#{self.id}"
+        space, mark, local = self.id.partition("#")
+        return f"{_folded(unquote(space))}#{unquote(local)}" if mark else unquote(space)
 
     @property
     def bare(self) -> bool:

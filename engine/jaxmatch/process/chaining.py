@@ -8,7 +8,7 @@ many such pairs could have been known and none is, they probably do not.
 import numpy as np
 
 from jaxmatch.process.collection import Collection
-from jaxmatch.process.evidence import SOFTNESS, Judgement, sigmoid
+from jaxmatch.process.evidence import SOFTNESS, Judgement, keep_namesakes, sigmoid
 from jaxmatch.process.settings import ChainWeights
 
 SCALE = 3
@@ -34,6 +34,9 @@ def follow_known(
     expected = share * (alike @ models.across @ alike)
     seen = alike @ links @ alike
     beside = models.around(links)
+    # Two activities of one model with a common partner elsewhere tend to share their partners.
+    shared = np.minimum((links @ links * (1 - models.across - itself)) @ links, 1)
+    taken = models.best(links) - links
 
     scores = (
         weights.prior * prior
@@ -44,13 +47,16 @@ def follow_known(
         - weights.expected * expected / (expected + 0.5)
         + weights.beside_known * (beside + beside.T)
         + weights.neighbours * models.neighbours_match(belief)
+        + weights.label * models.label * (1 - before.coarse)
+        + weights.siblings * (shared + shared.T)
+        - weights.taken * (taken + taken.T) * (1 - before.coarse)
     )
     bar = weights.bar + weights.coarse_bar * before.coarse + weights.known_bar * share
     margins = (models.after_rivals(scores, weights.one_rival, weights.two_rivals) - bar) / SCALE
     # With few known pairs, or no third model to chain through, the earlier judgement stands.
     trust = 1 - np.exp(-weights.trust * share * before.witnesses)
     return before._replace(
-        margins=trust * margins + (1 - trust) * before.margins,
+        margins=keep_namesakes(models, trust * margins + (1 - trust) * before.margins),
         evidence=before.evidence | {"chain": paths},
     )
 

@@ -72,7 +72,7 @@ def weigh(
         "agreement": agreement,
         "group": group,
     }
-    return Judgement(_keep_namesakes(models, margins), evidence, witnesses, coarse)
+    return Judgement(keep_namesakes(models, margins), evidence, witnesses, coarse)
 
 
 def _dilution(witnesses: np.ndarray) -> np.ndarray:
@@ -100,7 +100,7 @@ def _group_support(models: Collection, belief: np.ndarray) -> np.ndarray:
     return np.maximum(support, support.T)
 
 
-def _keep_namesakes(models: Collection, margins: np.ndarray) -> np.ndarray:
+def keep_namesakes(models: Collection, margins: np.ndarray) -> np.ndarray:
     """Two activities with the same words, once in each model, match wherever they stand."""
     same = models.words > 0.999
     counts = np.add.reduceat(same, models.starts, axis=1, dtype=np.int32).repeat(models.sizes, 1)

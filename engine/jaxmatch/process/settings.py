@@ -35,20 +35,23 @@ class Weights:
 class ChainWeights:
     """How known pairs elsewhere in a collection count; see `chaining`."""
 
-    prior: float = 0.3
-    profile: float = 0.55
-    connected: float = 0.3
-    paths: float = 0.7
-    seen: float = 2.1
-    expected: float = 0.75
-    beside_known: float = 0.55
-    neighbours: float = 1.4
-    one_rival: float = 0.25
-    two_rivals: float = 2.0
-    bar: float = 0.75
-    coarse_bar: float = 0.25
-    known_bar: float = 1.85
-    trust: float = 1.55
+    prior: float = 0.73
+    profile: float = 0.38
+    connected: float = 0.49
+    paths: float = 2.48
+    seen: float = 5.04
+    expected: float = 0.44
+    label: float = 0.5
+    siblings: float = 0.5
+    taken: float = 0.61
+    beside_known: float = 1.84
+    neighbours: float = 2.94
+    one_rival: float = 0.15
+    two_rivals: float = 5.27
+    bar: float = 1.65
+    coarse_bar: float = 0.63
+    known_bar: float = 4.04
+    trust: float = 2.61
 
 
 @dataclass(frozen=True)

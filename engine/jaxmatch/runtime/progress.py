@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,7 +12,7 @@ from datetime import timedelta
 QUIET_SECONDS = 1.0
 LOG_SECONDS = 5.0
 
-_shown: ContextVar[bool] = ContextVar("shown", default=False)
+_shown: ContextVar[bool | None] = ContextVar("shown", default=None)
 
 
 @contextmanager
@@ -27,6 +28,13 @@ def showing(shown: bool = True) -> Iterator[None]:
 def note(message: str) -> None:
     if _shown.get():
         print(message, file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    """A note that some input was not used. A caller who chose nothing gets a Python warning."""
+    if _shown.get() is None:
+        warnings.warn(message, stacklevel=2)
+    note(message)
 
 
 @contextmanager

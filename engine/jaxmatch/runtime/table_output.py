@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -29,7 +29,7 @@ def write_table(columns: Columns, path: StrPath) -> None:
 def write_delimited(columns: Columns, stream: TextIO, delimiter: str = "\t") -> None:
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
     writer.writerow(map(_guarded, columns))
-    writer.writerows(zip(*(map(_guarded, column) for column in columns.values()), strict=True))
+    writer.writerows(zip(*map(_guarded_column, columns.values()), strict=True))
 
 
 def write_workbook(sheets: Mapping[str, Columns], path: Path) -> None:
@@ -51,6 +51,15 @@ def write_workbook(sheets: Mapping[str, Columns], path: Path) -> None:
                         f"a sheet holds {MAX_SHEET_ROWS:,} rows and {MAX_CELL_LENGTH:,} characters "
                         f"a cell, which row {line:,} exceeds; write CSV or Parquet"
                     )
+
+
+def _guarded_column(column: Sequence[Any]) -> Iterable[Any]:
+    kinds = set(map(type, column))
+    if kinds <= {int, float}:
+        return column
+    if kinds in ({str}, {bool}):  # Names and labels repeat, so each is looked at once.
+        return map({value: _guarded(value) for value in set(column)}.__getitem__, column)
+    return map(_guarded, column)
 
 
 def _guarded(value: Any) -> Any:

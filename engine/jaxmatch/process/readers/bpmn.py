@@ -6,7 +6,7 @@ from jaxmatch.labels.normalise import tidy
 from jaxmatch.process.model import Node, ProcessModel, Relation
 from jaxmatch.process.readers.elements import bounds, descendant, required
 from jaxmatch.runtime.errors import InputError
-from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.progress import warn
 from jaxmatch.runtime.xml import Element, local_name
 
 _NESTING = ("subProcess", "adHocSubProcess", "transaction", "subChoreography")
@@ -73,7 +73,7 @@ def read_bpmn(root: Element, name: str) -> ProcessModel:
     # Tools save arrows with a loose end, and a message may end at a pool. Neither orders anything.
     joins = {node.id for node in nodes}.issuperset
     if loose := [flow for flow in flows if not joins(flow)]:
-        note(f"{name}: {len(loose)} sequence flows with a loose end are not used")
+        warn(f"{name}: {len(loose)} sequence flows with a loose end are not used")
     messages = map(_ends, root.iter(f"{space}messageFlow"))
     return ProcessModel(name, tuple(nodes), *(tuple(filter(joins, f)) for f in (flows, messages)))
 
