@@ -41,12 +41,14 @@ def locate(encoder: str) -> Path:
 
 
 def _fetch(name: str) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
     try:
         held = [try_to_load_from_cache(name, file) for file in NEEDED]
         if all(isinstance(path, str) for path in held):
             return Path(str(held[0])).parent
+        from huggingface_hub import snapshot_download  # Slow to import, with its HTTP client.
+
         return Path(snapshot_download(name, allow_patterns=[*NEEDED, *OPTIONAL]))
     except Exception as error:  # The client raises its own, its HTTP library's and the system's.
         cause = str(error).strip().partition("\n")[0]

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -34,9 +35,14 @@ def devices() -> tuple[Any, ...]:
 
 def on_cpu() -> bool:
     """Whether work runs on the CPU. With no accelerator plug-in, JAX need not start to tell."""
-    if "jax" not in sys.modules and not any(map(find_spec, ("jax_plugins", "libtpu"))):
+    if "jax" not in sys.modules and not _has_accelerator_plugin():
         return True
     return devices()[0].platform == "cpu"
+
+
+@cache
+def _has_accelerator_plugin() -> bool:
+    return any(map(find_spec, ("jax_plugins", "libtpu")))
 
 
 @contextmanager
