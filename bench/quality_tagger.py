@@ -39,7 +39,7 @@ def cec_sentence(element):
 
 
 def cec():
-    """Every fifth file, in name order, is the test. The tagger sets its own development text aside."""
+    """Every fifth file, in name order, is the test. The tagger picks its development text."""
     train, test = [], []
     parser = etree.XMLParser(recover=True, remove_comments=True)
     for number, path in enumerate(sorted(data_folder("text", "cec").rglob("*.xml"))):

@@ -6,7 +6,7 @@ SETS = Path(__file__).with_name("records_sets")
 
 
 def labelled_set(name):
-    """Plans and records as lists of dicts. A record's `written_for` is its plan, `kind` its label."""
+    """Plans and records as lists of dicts. A record's `kind` relates it to `written_for`."""
     plans, records, person = [], [], None
     for number, line in enumerate((SETS / f"{name}.txt").read_text("utf-8").splitlines()):
         kind, text = line.split(" ", 1)

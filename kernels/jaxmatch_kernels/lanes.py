@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from jaxmatch_kernels.native import native
+
+# numba passes the first argument of an intrinsic itself, which a type checker cannot know.
+intrinsic: Any = extending.intrinsic
 
 LANES = 16
 _INDEX = ir.IntType(32)

@@ -27,8 +27,8 @@ FAR = 20
 class Sets(NamedTuple):
     """Padded sets: `items` [N, M] index a similarity matrix, -1 as padding; `keys` [N, M]."""
 
-    items: Array
-    keys: Array
+    items: ArrayLike
+    keys: ArrayLike
 
 
 def item_similarity(paths: ArrayLike, literal: ArrayLike) -> Array:

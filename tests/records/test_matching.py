@@ -52,6 +52,8 @@ def test_a_paraphrase_matches(match, plan, record):
         (ENGLISH, "Did not inspect the relief valve on boiler 3 at the Eastfield plant"),
         (ENGLISH, "Eastfield plant boiler 3 relief valve inspection. Postponed."),
         (ENGLISH, "Will inspect the relief valve on boiler 3 at the Eastfield plant"),
+        (ENGLISH, "Eastfield plant boiler 3 relief valve inspection is overdue"),
+        ("Inspect track between Leeds and York", "Inspected track between Leeds and Hull"),
         (ENGLISH, ""),
         (CHINESE, "检查北京西站3号道岔的转辙机"),
         (CHINESE, "检查北京南站8号道岔的转辙机，发现3处问题"),

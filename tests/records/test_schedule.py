@@ -15,8 +15,10 @@ def period(first, last):
 
 @pytest.mark.parametrize(
     "cell",
-    "2024-07-03|2024/7/3|2024.7.3|20240703|2024年7月3日|２０２４年７月３日|二〇二四年七月三日|45476|45476.5|3 July 2024"
-    "|July 3rd, 2024|03-Jul-24|Wed, 3 Jul 2024|2024-07-03 08:30:00|2024-07-03T08:30:00+08:00|7月3日|3/7/2024 2:05 PM"
+    "2024-07-03|2024/7/3|2024.7.3|20240703|2024年7月3日|２０２４年７月３日"
+    "|二〇二四年七月三日|45476|45476.5|3 July 2024"
+    "|July 3rd, 2024|03-Jul-24|Wed, 3 Jul 2024|2024-07-03 08:30:00"
+    "|2024-07-03T08:30:00+08:00|7月3日|3/7/2024 2:05 PM"
     "|2024年7月3日 星期三|2024年7月3日9时30分".split("|"),
 )
 def test_a_day(cell):
@@ -76,7 +78,8 @@ def test_text_that_sets_no_period(text):
 @pytest.mark.parametrize(
     ("text", "required"),
     [
-        ("不少于2次", 2), ("每周两次", 8), ("每月三次", 3), ("每天巡查", 31), ("每半月一次", 2), ("2次/周", 8),
+        ("不少于2次", 2), ("每周两次", 8), ("每月三次", 3), ("每天巡查", 31),
+        ("每半月一次", 2), ("2次/周", 8),
         ("twice a week", 8), ("at least 3 times", 3), ("weekly", 4), ("every friday", 4),
         ("every two weeks", 2), ("every weekday", 23), ("添乘g102次列车1次", 1),
     ],
@@ -91,7 +94,7 @@ def test_one_busy_week_does_not_make_up_for_the_others():
 
 def test_the_grammar_never_fails_in_another_way():
     draw = random.Random(0)
-    pieces = "0 1 7 31 99 2024 9999 十 两 年 月 日 前 至 每 次 周 下 上旬 - / july by to every next".split()
+    pieces = [*"017十两年月日前至每次周下-/", *"31 99 2024 9999 上旬 july by to every next".split()]
     for _ in range(3000):
         text = draw.choice(["", " "]).join(draw.choices(pieces, k=draw.randint(1, 6)))
         found = read_period(text, DECEMBER)

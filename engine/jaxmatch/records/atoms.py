@@ -36,7 +36,7 @@ ATOM = np.dtype(
 )
 # What parts a clause from the one before it.
 COMMA, SENTENCE, ITEM, TEXT = range(1, 5)
-_ENGLISH = re.compile("[a-z]{2} ")
+_ENGLISH = re.compile("[a-z]{2}")
 
 
 class Clauses(NamedTuple):
@@ -90,13 +90,17 @@ def atomise(stream: Stream, places: np.ndarray) -> Atomised:
     breaks[1:][(stops | among("。;!?") | stream.line_breaks) & ~unread] = SENTENCE
     breaks[numbering[:, 0]], breaks[stream.offsets] = ITEM, TEXT
     if languages[1]:
-        turns = _spans(map(re.Match.span, re.finditer(r" (?:but|then|-) ", text)))[:, 0]
+        turns = _spans(map(re.Match.span, re.finditer(r" (?:but|then|-|and(?= will)) ", text)))[
+            :, 0
+        ]
         breaks[turns] = np.maximum(breaks[turns], COMMA)
     starts = np.flatnonzero(breaks[:-1])
     clause = np.cumsum(breaks[:-1] > 0, dtype=np.int32) - 1
 
     sounded = np.array([each.isalnum() for each in distinct], bool)[which]
-    atoms, at = _atoms(stream, sounded & ~unread, among(" -"), covered(places, size))
+    atoms, at = _atoms(
+        stream, sounded & ~unread, among(" -"), covered(places, size) | _proper(stream)
+    )
     atoms["clause"] = clause[at]
     # A clause's opening and only verb is no part of a place's name, whatever the tagger says.
     verbs = atoms["kind"] >= INSPECT
@@ -129,7 +133,7 @@ def _spans(spans: Iterable[tuple[int, int]]) -> np.ndarray:
 
 
 def _true_numbering(spans: np.ndarray, stream: Stream, timed: np.ndarray) -> np.ndarray:
-    """Drop the "2." of "Checked pump 2. No leaks": after a mere space, a list needs an earlier item."""
+    """Drop the "2." of "Checked pump 2. No leaks": inside a sentence, a list cannot begin."""
     first = stream.codes[spans[:, 0] - 1] != ord(" ")
     first |= stream.line_breaks[spans[:, 0] - 1] | np.isin(
         stream.codes.take(spans[:, 0] - 2, mode="clip"), list(b":;.")
@@ -164,7 +168,7 @@ def _atoms(
     begins[stream.word_offsets[:-1]] = True
 
     spans = _spans(map(re.Match.span, phrases.MARK.finditer(stream.text)))
-    spans = np.concatenate([spans[read[spans[:, 0]]], _spelt_marks(stream, read, spans)])
+    spans = np.concatenate([spans[read[spans[:, 0]]], _spelt_marks(stream, read, places, spans)])
     begins[runs(spans[:, 0], spans[:, 1] - spans[:, 0])] = False
     begins[spans[:, 0]] = True
     at = np.flatnonzero(begins & read)
@@ -202,7 +206,19 @@ def _atoms(
     return atoms[kept], at[kept]
 
 
-def _spelt_marks(stream: Stream, read: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+def _proper(stream: Stream) -> np.ndarray:
+    """[characters] the capitals that open a name after a lower-case word, as in "at York"."""
+    starts = stream.word_offsets[:-1]
+    lettered = (stream.codes[starts] >= ord("a")) & (stream.codes[starts] <= ord("z"))
+    capital, long = stream.capitals[starts], np.diff(stream.word_offsets) > 2
+    follows = np.roll(lettered & ~capital, 2) & (stream.codes[starts - 1] == ord(" "))
+    names = starts[capital & long & follows]
+    return covered(np.stack([names, names + 1], 1)[~stream.capitals[names + 1]], len(stream.codes))
+
+
+def _spelt_marks(
+    stream: Stream, read: np.ndarray, places: np.ndarray, numeric: np.ndarray
+) -> np.ndarray:
     """[n, 2] English number words, and letters that stand alone."""
     spelt = [
         word in phrases.NUMBER_WORDS or (len(word) == 1 and "a" <= word <= "z")
@@ -224,6 +240,7 @@ def _spelt_marks(stream: Stream, read: np.ndarray, numeric: np.ndarray) -> np.nd
         & stream.capitals[np.minimum(ends + 1, size - 1)]
     )
     common &= ~(stream.capitals[starts] & inside & ~shouted)
+    common &= ~places[starts] | places[np.minimum(ends + 1, size - 1)]
     kept = ~common & (before != ord("'")) & read[starts] & ~covered(numeric, size)[starts]
     aid = _spans(map(re.Match.span, re.finditer("first[- ]aid", stream.text)))
     return np.stack([starts, ends], 1)[kept & ~np.isin(starts, aid[:, 0])]
@@ -237,7 +254,7 @@ def _counts(
     texts: list[str],
     which: np.ndarray,
 ) -> np.ndarray:
-    """Which marks only count things, like the 3 of "checked 3 alarms" and unlike that of "pump 3"."""
+    """Which marks only count things, as in "checked 3 alarms" and unlike "pump 3"."""
     plain = np.array([bool(re.fullmatch(phrases.COUNT, text)) for text in texts], bool)[which]
     before = atoms[marked - 1]
     named = atoms["joined"][marked] & ((before["kind"] < INSPECT) | before["place"])

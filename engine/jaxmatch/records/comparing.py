@@ -5,15 +5,22 @@ there, so a wrong span loses no match. What is not found was either left out, wh
 replaced: the record has something else in the same slot, as 住院药房 has for 门诊药房.
 """
 
-from typing import Any
-
 import numpy as np
 
-from jaxmatch.records.thesaurus import ANY_UPKEEP, CONTRAST, GENERIC, INSPECT, MARK, UPKEEP
+from jaxmatch.records.aligning import (
+    LAST_CHARACTER,
+    Row,
+    align,
+    ending,
+    is_action,
+    main_actions,
+    rival,
+    telling_clause,
+)
+from jaxmatch.records.marks import compare_marks
+from jaxmatch.records.thesaurus import ANY_UPKEEP, GENERIC, INSPECT, MARK, UPKEEP
 from jaxmatch_kernels.native import native
 
-Row = Any
-"""One element of a structured array, whose fields numba reads as attributes."""
 COMPARISON = np.dtype(
     [
         ("place_lacking", np.float32),  # The share of the plan's place that was not found.
@@ -41,18 +48,14 @@ COMPARISON = np.dtype(
         ("name", np.bool_),
         ("same_verb", np.bool_),  # Both open with the same one, as when a record copies its plan.
         ("denied", np.bool_),
-        # Bits for the first 63 atoms: the plan's objects, those not found, and the record's spare ones.
+        # Bits of the first 63 atoms: the plan's objects, those not found, the record's spare ones.
         ("wanted", np.int64),
         ("unmet", np.int64),
         ("spare", np.int64),
     ],
     align=True,
 )
-_LAST_CHARACTER = 0x10FFFF
-_SAME_UNIT = 5
 _GENERIC_WEIGHT = 0.25
-# One Chinese character found alone may be an accident.
-_LONE_CREDIT = 0.6
 # A plan of about this many words, fillers aside, is a description more than a task.
 _LONG_WORDS = 24
 
@@ -76,164 +79,13 @@ def compare(
     for n in range(len(left)):
         plan = plans[plan_bounds[left[n]] : plan_bounds[left[n] + 1]]
         record = records[record_bounds[right[n]] : record_bounds[right[n] + 1]]
-        _main_actions(plan, main)
-        _align(plan, record, main, partner, credit, used)
-        _compare_marks(plan, record, out[n])
-        told = _telling_clause(record, used)
+        main_actions(plan, main)
+        align(plan, record, main, partner, credit, used)
+        compare_marks(plan, record, out[n])
+        told = telling_clause(record, used)
         _compare_actions(plan, record, main, used, told, out[n])
         _compare_words(plan, record, main, partner, credit, used, told, out[n])
         _compare_whole(plan, record, main, out[n])
-
-
-@native
-def _alike(a: Row, b: Row) -> bool:
-    return a.form == b.form or (a.concept != 0 and a.concept == b.concept)
-
-
-@native
-def _is_action(atom: Row) -> bool:
-    return atom.kind >= INSPECT and not atom.place
-
-
-@native
-def _main_actions(plan: np.ndarray, main: np.ndarray) -> None:
-    """Which atoms say what to do: the opening verbs, else those of inspection, else all verbs."""
-    opening, inspects = 0, False
-    while opening < len(plan) and _is_action(plan[opening]):
-        opening += 1
-    for atom in plan:
-        inspects |= _is_action(atom) and atom.kind == INSPECT
-    for i, atom in enumerate(plan):
-        chosen = i < opening if opening else atom.kind == INSPECT or not inspects
-        main[i] = _is_action(atom) and chosen
-
-
-@native
-def _align(
-    plan: np.ndarray,
-    record: np.ndarray,
-    main: np.ndarray,
-    partner: np.ndarray,
-    credit: np.ndarray,
-    used: np.ndarray,
-) -> None:
-    """Pair the atoms, marks and main actions aside: shared runs, then synonyms, then single ones."""
-    partner[: len(plan)], credit[: len(plan)], used[: len(record)] = -1, 0, False
-    for i in range(len(plan)):
-        if partner[i] >= 0 or main[i] or plan[i].kind == MARK:
-            continue
-        best, longest = -1, 1
-        for j in range(len(record)):
-            if record[j].form != plan[i].form:
-                continue
-            size = 0
-            while i + size < len(plan) and j + size < len(record):
-                a, b = plan[i + size], record[j + size]
-                if a.form != b.form or used[j + size] or main[i + size] or a.kind == MARK:
-                    break
-                size += 1
-            if size > longest:
-                best, longest = j, size
-        if best >= 0:
-            for step in range(longest):
-                partner[i + step], credit[i + step], used[best + step] = best + step, 1, True
-    for i, atom in enumerate(plan):
-        if partner[i] >= 0 or main[i] or atom.concept == 0:
-            continue
-        for j, other in enumerate(record):
-            if other.concept == atom.concept:
-                partner[i], credit[i], used[j] = j, 1, True
-    for i, atom in enumerate(plan):
-        if partner[i] >= 0 or main[i] or atom.kind == MARK:
-            continue
-        whole = atom.form > _LAST_CHARACTER or atom.end - atom.start == 1
-        for j, other in enumerate(record):
-            if other.form == atom.form and other.kind != MARK and (whole or not used[j]):
-                partner[i], credit[i], used[j] = j, 1 if whole else _LONE_CREDIT, True
-                break
-
-
-@native
-def _telling_clause(record: np.ndarray, used: np.ndarray) -> int:
-    """The first clause that says more than where, and is about the plan. Results come after it."""
-    clause, about, worded = -1, False, False
-    for j, atom in enumerate(record):
-        if atom.clause != clause and about and worded:
-            break
-        clause, about = atom.clause, about or used[j] or _is_action(atom)
-        worded = (worded and about) or (
-            not atom.place and atom.kind < INSPECT and atom.kind != MARK
-        )
-    return clause
-
-
-@native
-def _neighbour(atoms: np.ndarray, at: int, step: int) -> int:
-    """The nearest atom of the same clause that is neither a mark nor an action, or -1."""
-    there = at + step
-    while 0 <= there < len(atoms) and atoms[there].clause == atoms[at].clause:
-        if atoms[there].kind != atoms[at].kind:
-            return -1 if _is_action(atoms[there]) else there
-        there += step
-    return -1
-
-
-@native
-def _closeness(plan: np.ndarray, i: int, record: np.ndarray, j: int) -> int:
-    """How surely two marks label the same sort of thing; -1 if they cannot."""
-    a, b = plan[i], record[j]
-    if a.kind != b.kind:
-        return -1
-    if a.unit and b.unit:
-        return _SAME_UNIT if a.unit == b.unit else -1
-    closeness = 0
-    for ours in (-1, 1):
-        for theirs in (-1, 1):
-            x, y = _neighbour(plan, i, ours), _neighbour(record, j, theirs)
-            if x >= 0 and y >= 0 and _alike(plan[x], record[y]):
-                closeness += 2 if ours == theirs else 1
-    return closeness
-
-
-@native
-def _same_mark(a: Row, b: Row) -> bool:
-    if a.kind == CONTRAST:
-        return a.concept == b.concept
-    if a.form and b.form:
-        return a.form == b.form
-    return min(a.low, b.low) >= 0 and a.low <= b.high and b.low <= a.high
-
-
-@native
-def _compare_marks(plan: np.ndarray, record: np.ndarray, out: Row) -> None:
-    marks = lacking = 0
-    for i, mark in enumerate(plan):
-        if mark.kind != MARK and mark.kind != CONTRAST:
-            continue
-        agreeing = rival = -1
-        for j, other in enumerate(record):
-            closeness = _closeness(plan, i, record, j)
-            if closeness < 0:
-                continue
-            if _same_mark(mark, other):
-                agreeing = max(agreeing, closeness)
-                continue
-            loose = closeness == 0 and (other.aside or (mark.kind == CONTRAST and not other.place))
-            # Of a plan's "pumps 1 and 2", a record may do either.
-            for k, sibling in enumerate(plan):
-                if sibling.kind == mark.kind and _same_mark(sibling, other):
-                    listed = _closeness(plan, k, record, j) >= closeness
-                    loose |= listed
-                    if listed and abs(k - i) == 1 and closeness > 0 and sibling.unit == mark.unit:
-                        agreeing = max(agreeing, 0)
-            rival = rival if loose else max(rival, closeness)
-        if rival > agreeing:
-            out.mark_replaced = max(out.mark_replaced, 1 if rival else 0.6)
-        if mark.kind == MARK:
-            marks, lacking = marks + 1, lacking + (agreeing < 0)
-            out.unit_found |= agreeing == _SAME_UNIT
-    out.marks_found = 1 - lacking / marks if marks else -1
-    out.mark_lacking = lacking / max(marks, 1)
 
 
 @native
@@ -268,28 +120,12 @@ def _compare_actions(
             if main[i]:
                 best = max(best, _action_likeness(atom, other))
                 out.same_verb |= atom.form == other.form and i == j == 0
-    # "Not flushed" denies the work even when its verb is in no word list; "checked, not clear" does not.
+    # "Not flushed" denies the work even if no list has the verb; "checked, not clear" does not.
     out.denied = denied and best < 1
     if wanted and offered:
         out.action_replaced = 1 - best
     elif wanted:
         out.action_lacking = 1 - best
-
-
-@native
-def _rival(record: np.ndarray, used: np.ndarray, at: int, step: int) -> int:
-    """The unpaired atom that the record joins to its paired atom `at` on this side, or -1."""
-    there = at + step
-    while 0 <= there < len(record) and record[max(there, there - step)].joined:
-        atom = record[there]
-        if atom.kind == MARK or _is_action(atom):
-            break
-        if not used[there] and atom.kind != GENERIC:
-            return there
-        if used[there] and (atom.concept == 0 or atom.concept != record[at].concept):
-            break
-        there += step
-    return -1
 
 
 @native
@@ -306,7 +142,7 @@ def _compare_words(
     elsewhere, known, offered, spare = False, False, 0.0, 0.0
     verbless, astray = not main[: len(plan)].any(), 0
     for j, other in enumerate(record):
-        if other.aside or other.kind == MARK or (_is_action(other) and not verbless):
+        if other.aside or other.kind == MARK or (is_action(other) and not verbless):
             continue
         if other.place:
             if not used[j] and other.kind != GENERIC:
@@ -333,9 +169,9 @@ def _compare_words(
                     at += step
                 if not 0 <= at < len(plan) or partner[at] < 0:
                     continue
-                rival = _rival(record, used, partner[at], -step)
-                if rival >= 0 and plan[max(at, at - step)].joined:
-                    votes = atom.place + record[rival].place
+                other_at = rival(record, used, partner[at], -step)
+                if other_at >= 0 and plan[max(at, at - step)].joined:
+                    votes = atom.place + record[other_at].place
                     if votes < 2:
                         out.object_replaced = max(out.object_replaced, 1 if step < 0 else 0.7)
                     if step == 1:
@@ -374,30 +210,13 @@ def _compare_words(
 
 
 @native
-def _ending(atoms: np.ndarray, others: np.ndarray) -> float:
-    """The share of the atoms found among the others, in full if with a neighbour, and weighed
-    towards the end, where a name is most specific."""
-    forms, theirs = atoms.form[atoms.kind != MARK], others.form[others.kind != MARK]
-    total = found = 0.0
-    for i, form in enumerate(forms):
-        credit = 0.0
-        for j, other in enumerate(theirs):
-            if form == other:
-                after = i + 1 < len(forms) and j + 1 < len(theirs) and forms[i + 1] == theirs[j + 1]
-                before = i > 0 and j > 0 and forms[i - 1] == theirs[j - 1]
-                credit = max(credit, 1.0 if before or after or form > _LAST_CHARACTER else 0.5)
-        total, found = total + (i + 1.0) ** 3, found + credit * (i + 1.0) ** 3
-    return found / max(total, 1)
-
-
-@native
 def _compare_whole(plan: np.ndarray, record: np.ndarray, main: np.ndarray, out: Row) -> None:
     words = placed = 0.0
     for atom in plan:
-        size = 0.5 if 0 < atom.form <= _LAST_CHARACTER else 1.0
+        size = 0.5 if 0 < atom.form <= LAST_CHARACTER else 1.0
         words, placed = words + size, placed + size * atom.place
     verbless = not main[: len(plan)].any()
     out.name = words > 0 and verbless and placed >= (0.5 if plan[0].place else 0.85) * words
     out.description = min(max(3 * words / _LONG_WORDS - 2, 0), 1) if words else 1
     if out.name:
-        out.endings = (_ending(plan, record) + _ending(record, plan)) / 2
+        out.endings = (ending(plan, record) + ending(record, plan)) / 2

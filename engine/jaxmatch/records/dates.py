@@ -11,7 +11,8 @@ from jaxmatch.records.phrases import HAN_DIGITS, MONTH, MONTHS, number
 
 _EXCEL_ZERO = date(1899, 12, 30)
 _CLOCK = re.compile(
-    r"(?:(?<=\d)t|[ ,]*[上下]午 ?|[ ,]+|(?<=日))\d\d?[:时点](?:[\d:.分秒 ]|[ap]\.?m\.?|z|utc|[+-]\d)*$"
+    r"(?:(?<=\d)t|[ ,]*[上下]午 ?|[ ,]+|(?<=日))\d\d?[:时点](?:[\d:.分秒 ]|[ap]\.?m\.?|z"
+    r"|utc|[+-]\d)*$"
 )
 _WEEKDAY = re.compile(
     r"\(?(?:星期|周)[一二三四五六日天]\)?|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -42,11 +42,11 @@ class Pairs(NamedTuple):
 
     @staticmethod
     def join(parts: Sequence["Pairs"]) -> "Pairs":
-        arrays = (np.concatenate(column) for column in list(zip(*parts, strict=True))[:-1])
+        arrays: Any = (np.concatenate(column) for column in list(zip(*parts, strict=True))[:-1])
         texts = {
             name: list(chain(*(part.texts[name] for part in parts))) for name in parts[0].texts
         }
-        return Pairs(*arrays, texts)  # type: ignore[call-arg]
+        return Pairs._make([*arrays, texts])
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class Examiner:
         ]
         known = local(self.known)
         if len(extra := np.concatenate([known, np.array(claimed, np.int64).reshape(-1, 2)])):
-            sure = Candidates(*extra.T, self.wording.cosines(vectors, *extra.T))
+            sure = Candidates._make([*extra.T, self.wording.cosines(vectors, *extra.T)])
             rows = union(rows, sure.take(~sure.among(local(self.rejected))))
         return rows, rows.among(known)
 

@@ -121,7 +121,9 @@ def match_records(
         threshold=settings.lowest,
     )
     summary = Summary(items, logged, pairs.items[fulfilling], pairs.records[fulfilling], claims)
-    return RecordAlignment(alignment.columns, alignment.settings, summary=summary)
+    return RecordAlignment(
+        alignment.columns, alignment.settings, inputs=(planned, logged), summary=summary
+    )
 
 
 def _tagger(choice: Tagger | StrPath | None) -> Tagger | None:
@@ -145,7 +147,7 @@ def _hownet(choice: "HowNet | StrPath | None") -> "HowNet | None":
 
 
 def _likeness(pairs: Pairs, encoder: Encoder | None, hownet: "HowNet | None") -> np.ndarray:
-    """How far the words that a doubtful pair does not share mean the same; 0 for the other pairs."""
+    """How far the words that a doubtful pair does not share mean the same; 0 for the rest."""
     likeness = np.zeros(len(pairs.items), np.float32)
     if doubtful := [n for n, words in enumerate(pairs.texts["unmet"]) if words]:
         unmet, spare = ([pairs.texts[side][n] for n in doubtful] for side in ("unmet", "spare"))

@@ -51,7 +51,7 @@ def read_plans(sheet: Sheet, tagger: "Tagger | None") -> Plans:
             if periods[-1].last < periods[-1].first:
                 raise InputError(f"{sheet.table.place(row)}: the plan ends before it starts")
             written = read_quota(words) or read_quota(heading)
-            # A quota column is the row's; an item's own words are more exact when there are several.
+            # A quota column is the row's; among several items, one's own words are more exact.
             quotas.append((written or column if len(own) > 1 else column or written) or Quota())
     return Plans(sheet, items, rows, periods, quotas)
 

@@ -16,21 +16,26 @@ from jaxmatch.records.phrases import COUNT, DAY, MONTH, NUMERAL, number
 ALWAYS = Period(date.min, date.max)
 
 _DATE = (
-    rf"(?:\d{{4}}年)?{NUMERAL}月(?!台)份?(?:{NUMERAL}[日号]|{NUMERAL}(?=[-~至到]))?|\d{{4}}[-/.]\d\d?[-/.]\d\d?"
+    rf"(?:\d{{4}}年)?{NUMERAL}月(?!台)份?(?:{NUMERAL}[日号]|{NUMERAL}(?=[-~至到]))?"
+    r"|\d{4}[-/.]\d\d?[-/.]\d\d?"
     rf"|\b{DAY} (?:of )?{MONTH}\b(?:,? \d{{4}})?|\b{MONTH} {DAY}\b(?:,? \d{{4}})?|\b{MONTH} \d{{4}}"
     rf"|(?:(?<=\bin )|(?<=\bby )|(?<=\bof )|(?<=\bto )|(?<=for )|(?<=from )|(?<=ring )){MONTH}\b"
 )
 _DATES = re.compile(
-    rf"(?P<by>\b(?:by|before|until|no later than) (?:the )?(?:end of )?)?(?:\b(?P<day>{DAY}) ?(?:-|to) ?(?={DAY} {MONTH}))?"
+    r"(?P<by>\b(?:by|before|until"
+    rf"|no later than) (?:the )?(?:end of )?)?(?:\b(?P<day>{DAY}) ?(?:-|to) ?(?={DAY} {MONTH}))?"
     rf"(?P<first>{_DATE})(?: ?(?:[-~至到]|to|and|until|through) ?"
-    rf"(?:(?P<last>{_DATE})|(?P<end>{NUMERAL})(?:[日号]|(?:st|nd|rd|th)?\b(?! times))))?(?P<deadline>底?[之以]?前(?!往))?",
+    rf"(?:(?P<last>{_DATE})|(?P<end>{NUMERAL})(?:[日号]|(?:st|nd|rd"
+    r"|th)?\b(?! times))))?(?P<deadline>底?[之以]?前(?!往))?",
     re.ASCII,
 )
 _DEADLINE = re.compile(
-    rf"({NUMERAL})[日号][之以]?前(?!往)|\b(?:by|before) the (\d\d?)(?:st|nd|rd|th)\b(?! floor| level)"
+    rf"({NUMERAL})[日号][之以]?前(?!往)|\b(?:by|before) the (\d\d?)(?:st|nd|rd"
+    r"|th)\b(?! floor| level)"
 )
 _RELATIVE = re.compile(
-    r"(本|下|次|今|明|\bthis |\bnext )个?(月(?!台)|周|星期|季度?|年|month\b|week\b|quarter\b|year\b)"
+    r"(本|下|次|今|明|\bthis |\bnext )个?(月(?!台)|周|星期|季度?|年|month\b|week\b"
+    r"|quarter\b|year\b)"
     r"|(年)[底末内]|\b(year)[- ]end|end of the (year)"
 )
 _QUARTER = re.compile(r"(?<!每)([1-4一二三四])季度|\b(?:in|during|by|of) q([1-4])\b")
@@ -45,13 +50,15 @@ _MONTHS_IN = {"月": 1, "month": 1, "季": 3, "季度": 3, "quarter": 3, "年": 
 
 _TIMES = re.compile(
     rf"(?<![a-z第\d])({NUMERAL}) ?[次遍趟](?!列车|车)|\b(once|twice|thrice)\b(?! the\b| it\b)"
-    rf"|\b({COUNT}) ?(?:times?\b|x\b(?! ?\d)|(?:visits|checks|inspections|rounds|audits|patrols|sessions|drills)\b)",
+    rf"|\b({COUNT}) ?(?:times?\b|x\b(?! ?\d)|(?:visits|checks|inspections|rounds|audits"
+    r"|patrols|sessions|drills)\b)",
     re.ASCII,
 )
 _EVERY = re.compile(
     rf"(?:每隔?|(?<=次)/)(半|{NUMERAL})?个?(工作日|天|日|晚|班|周|星期|旬|月|季|年)"
     rf"|(?:\b(?:every|each|per|(?<=ce )a|(?<=times )a|(?<=x )a) |/)(?:(other|{COUNT}) )?"
-    r"(weekday|working day|day|morning|evening|night|shift|week|fortnight|month|quarter|year|[a-z]{3,6}day)s?\b"
+    r"(weekday|working day|day|morning|evening|night|shift|week|fortnight|month|quarter"
+    r"|year|[a-z]{3,6}day)s?\b"
     r"|\b(daily|nightly|weekly|fortnightly|monthly|quarterly|yearly|annually)\b",
     re.ASCII,
 )

@@ -16,15 +16,19 @@ from jaxmatch.records.dates import Period, read_date, shown_order
 from jaxmatch.records.schedule import Quota, read_quota
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.folders import distinct_names
-from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.progress import warn
 from jaxmatch.runtime.tables import Table, read_table
 
 MAX_TEXT = 32_767
 
 _ID = "id|编号|序号|number|no|ref|reference|編號|序號"
-_TEXT = "text|内容|工作内容|检查内容|description|details|task|activity|work|任务|描述|內容|工作內容|notes"
+_TEXT = (
+    "text|内容|工作内容|检查内容|description|details|task|activity|work|任务|描述"
+    "|內容|工作內容|notes"
+)
 _SHARED = {
-    "person": "person|姓名|人员|责任人|负责人|检查人|检查人员|执行人|记录人|填报人|人員|責任人|負責人"
+    "person": "person|姓名|人员|责任人|负责人|检查人|检查人员|执行人|记录人|填报人|人員"
+    "|責任人|負責人"
     "|inspector|employee|assignee|assigned to|owner|responsible|technician|staff|worker|who|name",
     "place": "place|地点|检查地点|工作地点|位置|地點|location|site",
 }
@@ -32,18 +36,21 @@ _PLAN_ID = "plan id|计划编号|计划id|计划序号|plan no|plan number|plan 
 _PLAN_HEADINGS = _SHARED | {
     "id": f"{_PLAN_ID}|{_ID}",
     "text": f"text|计划内容|工作计划|計劃內容|plan text|planned work|{_TEXT}|计划|plan|item",
-    "date": "date|日期|计划日期|月份|计划月份|计划时间|年月|时间|計劃日期|month|plan date|plan month|period",
-    "start": "start|开始日期|开始时间|起始日期|開始日期|start date|from",
-    "end": "end|结束日期|结束时间|截止日期|完成期限|完成时限|結束日期|end date|due date|due|deadline|to",
-    "quota": "quota|次数|计划次数|量化指标|指标|频次|定额|次數|times|frequency|target|count",
+    "date": "date|日期|计划日期|月份|计划月份|计划时间|年月|时间|計劃日期|month"
+    "|plan date|plan month|period",
+    "start": "start|开始日期|开始时间|起始日期|開始日期|start date",
+    "end": "end|结束日期|结束时间|截止日期|完成期限|完成时限|結束日期|end date|due date"
+    "|due|deadline",
+    "quota": "quota|次数|计划次数|量化指标|指标|频次|定额|次數|times|frequency|count",
 }
 _LOG_HEADINGS = _SHARED | {
     "id": f"record id|记录编号|写实编号|記錄編號|record no|log id|entry id|{_ID}",
-    "text": f"text|写实内容|记录内容|工作写实|工作记录|記錄內容|record text|work done|{_TEXT}|写实|记录|record|entry",
-    "date": "date|日期|记录日期|写实日期|检查日期|工作日期|时间|检查时间|記錄日期|record date|log date|day|timestamp|time",
+    "text": "text|写实内容|记录内容|工作写实|工作记录|記錄內容|record text|work done"
+    f"|{_TEXT}|写实|记录|record|entry",
+    "date": "date|日期|记录日期|写实日期|检查日期|工作日期|时间|检查时间|記錄日期"
+    "|record date|log date|day|timestamp|time",
     "plan_id": f"{_PLAN_ID}|对应计划|对应计划编号|关联计划|claimed plan|plan",
 }
-PLAN_COLUMNS, LOG_COLUMNS = tuple(_PLAN_HEADINGS), tuple(_LOG_HEADINGS)
 _BLANKS = frozenset(["", "-", "--", "—", "/", "n/a", "na", "none", "null", "nan", "无"])
 
 
@@ -98,9 +105,10 @@ class Sheet:
             r"(?:[≥>]=?|at least|不少于|至少)? ?(\d{1,9})(?:[.,]0{1,2})?", cell
         ):
             return Quota(int(bare[1]))
-        if quota := read_quota(cell) or read_quota(f"{cell}次") or read_quota(f"{cell} times"):
-            if not re.search(r"\d[.,]\d|^-", cell):
-                return quota
+        counted = re.sub(r"^(\d+) ?(?=/|per |a )", r"\1 times ", cell)
+        quota = read_quota(counted) or read_quota(f"{cell}次") or read_quota(f"{cell} times")
+        if quota and not re.search(r"\d[.,]\d|^-", cell):
+            return quota
         raise InputError(
             f"{self.table.place(row)}: the quota {cell!r} is not like 2, 每周2次 or 'twice a week'"
         )
@@ -141,14 +149,10 @@ def read_sheets(
     encoding: str | None,
 ) -> tuple[Sheet, Sheet]:
     tables = (
-        _read(plans, _PLAN_HEADINGS, plan_columns or {}, encoding, "plans"),
-        _read(log, _LOG_HEADINGS, log_columns or {}, encoding, "log"),
+        read_side(plans, "plans", plan_columns, encoding),
+        read_side(log, "log", log_columns, encoding),
     )
-    names = [table.origin for table in tables]
-    if all(isinstance(source, str | os.PathLike) for source in (plans, log)):
-        names = distinct_names(names)
-    else:
-        names = [distinct_names([name])[0] for name in names]
+    names = distinct_names([table.origin for table in tables])
     cells = [
         {cell for name in ("date", "start", "end") for cell in table.columns.get(name, ())}
         for table in tables
@@ -172,15 +176,20 @@ def read_sheets(
         if has[0] != has[1]:
             lacking = tables[has[0]]
             others = ", ".join(lacking.others) or "none"
-            note(
-                f"{lacking.origin}: no {column} column, so any {column} matches. Unused headings: {others}"
+            warn(
+                f"{lacking.origin}: no {column} column, so any {column} matches. "
+                f"Unused headings: {others}"
             )
     return first, second
 
 
-def _read(
-    source: Any, usual: Mapping[str, str], named: Mapping[str, str], encoding: str | None, role: str
+def read_side(
+    source: Any, role: str, named: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> Table:
+    """The table of the role "plans" or "log", checked. One that is read already is returned."""
+    if isinstance(source, Table):
+        return source
+    usual, named = _PLAN_HEADINGS if role == "plans" else _LOG_HEADINGS, named or {}
     if unknown := named.keys() - usual.keys():
         raise InputError(
             f"the {role} have no column {min(unknown)!r}; choose from {', '.join(usual)}"

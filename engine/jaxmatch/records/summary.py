@@ -83,7 +83,7 @@ class Summary:
         tallies: dict[str, Counter[str]] = defaultdict(Counter)
         for cell, quota, count, status in zip(
             *map(self.items.get, ("person", "quota", "count", "status")), strict=True
-        ):  # type: ignore[call-overload]
+        ):
             for key, name in (people(cell) or {"": ""}).items():
                 names.setdefault(key, name)
                 tallies[key].update(
@@ -148,7 +148,8 @@ class Summary:
 
     def __repr__(self) -> str:
         counts = Counter(self.items["status"])
-        return f"<Summary: {', '.join(f'{counts[each]:,} {each}' for each in (DONE, PARTLY_DONE, MISSED))}>"
+        tallies = ", ".join(f"{counts[each]:,} {each}" for each in (DONE, PARTLY_DONE, MISSED))
+        return f"Plan items: {tallies}"
 
     def _records_table(self, records: Sequence[int]) -> Columns:
         log = self._log

@@ -23,12 +23,12 @@ def open_text(path: StrPath, encoding: str | None = None) -> Iterator[TextIO]:
         if not encoding and not piped:
             from charset_normalizer import from_bytes
 
-            sample = raw.peek()  # type: ignore[attr-defined]
+            sample = raw.peek()  # type: ignore[union-attr]
             # A sample must not end inside a character.
             if len(sample) == SAMPLE_BYTES and b"\0" not in sample:
                 sample = sample[: sample.rfind(b"\n") + 1]
             best = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0).best()
-            encoding = best and best.encoding
+            encoding = best.encoding if best else None
         try:
             text = io.TextIOWrapper(raw, encoding or "utf-8")
         except LookupError as error:

@@ -59,7 +59,7 @@ class Lexicon:
         return pieces
 
     def senses(self, word: str) -> list[Sense]:
-        """A known word's senses. An unknown word merges its last three content words, head first."""
+        """An unknown word's senses merge those of its last three content words, head first."""
         if word in self.definitions:
             return list(dict.fromkeys(map(parse_definition, self.definitions[word])))
         concepts = [
@@ -90,7 +90,8 @@ def _merged(head: Sense, modifier: Sense) -> Sense:
 @lru_cache(maxsize=1 << 16)
 def parse_definition(definition: str) -> Sense:
     """Sort the members of a definition such as `human|人,#occupation|职位` into their parts."""
-    plain, relations, symbols = [], [], []
+    groups: tuple[list[tuple[str, str]], ...] = [], [], []
+    plain, relations, symbols = groups
     for member in filter(None, map(str.strip, definition.strip("{} ").split(","))):
         key = found[0] if (found := _KEY.match(member)) else ""
         part = relations if key.endswith("=") else symbols if key else plain

@@ -94,7 +94,7 @@ class HowNet:
                 sets = coded([left[i] for i in at])
                 for across, others in columns:
                     size = bucket(len(across), 32, steps=2)
-                    padded = Sets(*(pad(each, size) for each in others))
+                    padded = Sets(*(pad(np.asarray(each), size) for each in others))
                     part = map_tiles(
                         set_similarity, [sets], padded, similarity, tile=32, smallest=32
                     )

@@ -10,7 +10,7 @@ from typing import Any
 
 from jaxmatch.records.tagging.spans import Sentence, Span
 from jaxmatch.runtime.errors import InputError, StrPath
-from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.progress import warn
 from jaxmatch.runtime.text import read_text
 
 _TAG = re.compile(r"O|([BIMESLU])(?:[-_](\S+))?", re.IGNORECASE)
@@ -84,13 +84,14 @@ def _columns(path: StrPath, lines: Sequence[str]) -> list[Sentence]:
     sentences = [_joined(block, closed, spaced) for block in blocks if block]
     opened = sum(part in "BS" for _, part, _ in rows)
     if (broken := opened - sum(len(each.spans) for each in sentences)) > 0:
-        note(f"{path}: {broken:,} entities begin but do not end with the same type; left untagged")
+        warn(f"{path}: {broken:,} entities begin but do not end with the same type; left untagged")
     return sentences
 
 
 def _joined(rows: Sequence[Row], closed: bool, spaced: bool) -> Sentence:
     """With `closed` tags only B I… E or S of one type is an entity; in BIO, I may also open one."""
-    text, spans = "", []
+    text = ""
+    spans: list[Span] = []
     start, kind = 0, None
     for token, part, name in rows:
         if spaced and text and not (_UNSPACED.match(text[-1]) or _UNSPACED.match(token)):

@@ -80,9 +80,13 @@ def _kept(key: Array | None, shape: tuple[int, ...], rate: Any) -> Any:
     return (draws.astype(jnp.float32) >= 256 * rate).astype(jnp.float32) / (1 - rate)
 
 
+def _scores(network: Network, params: Any, features: Array, key: Array | None = None) -> Any:
+    return network.apply({"params": params}, features, key)
+
+
 def best_tags(features: Array, params: Any, *, network: Network) -> Array:
     """[B, T] the best legal tags."""
-    emissions, transitions = network.apply({"params": params}, features)
+    emissions, transitions = _scores(network, params, features)
     return crf.viterbi(emissions, transitions, start=transitions[-1]).tags
 
 
@@ -104,7 +108,7 @@ def tag_stream(
 
 def loss(params: Any, network: Network, features: Array, tags: Array, key: Array) -> Array:
     """The negative log-likelihood of `tags` [B, T], for each step of a row."""
-    emissions, transitions = network.apply({"params": params}, features, key)
+    emissions, transitions = _scores(network, params, features, key)
     return (
         -crf.log_likelihood(emissions, transitions, tags, start=transitions[-1]).sum() / tags.size
     )

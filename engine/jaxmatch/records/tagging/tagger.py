@@ -199,7 +199,7 @@ class Tagger:
 
 
 def _flat(tree: Mapping[str, Any], prefix: str = "params") -> dict[str, np.ndarray]:
-    flat = {}
+    flat: dict[str, np.ndarray] = {}
     for name, each in tree.items():
         path = f"{prefix}/{name}"
         flat |= _flat(each, path) if isinstance(each, Mapping) else {path: each}

@@ -67,9 +67,8 @@ def epochs(
     repeats = max(1, FEWEST_BATCHES * ROWS * steps // len(tags))
     random, key = np.random.default_rng(settings.seed), jax.random.key(settings.seed)
     optimiser = jax.jit(_optimiser(settings.rate).init)(params)
-    state = _State(
-        *jax.device_put((params, params), may_alias=False), optimiser, jax.numpy.int32(0)
-    )
+    live, average = jax.device_put((params, params), may_alias=False)
+    state = _State(live, average, optimiser, jax.numpy.int32(0))
     for epoch in range(1, settings.epochs + 1):
         order = random.permutation(repeats * len(starts)) % len(starts)
         packed = pack(starts[order], lengths[order], steps)
