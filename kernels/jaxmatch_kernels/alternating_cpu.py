@@ -11,7 +11,7 @@ from jaxmatch_kernels.native import native
 from jaxmatch_kernels.pooling import LOOP, PARALLEL, SEQUENCE
 
 # Sums may be taken in any order, so that they vectorise. Unsigned indices need no wrapping.
-_loop = native(fastmath={"reassoc", "contract"})
+_loop = native(fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 _at = np.uint64
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 
@@ -32,17 +32,17 @@ def fit_into(vectors: Any, pairs: Any, negatives: np.ndarray, rates: Any) -> Non
         of_mapping = np.empty_like(mapping)
         moments = _moments(leaves), _moments(relations), _moments(leaves), _moments(mapping)
         for epoch in range(negatives.shape[1]):
-            _scaled(of_leaves, leaves, 2 * rates.decay)
-            _scaled(of_relations, relations, 2 * rates.decay)
+            _scaled(of_leaves, leaves, rates.decay / _HALF)
+            _scaled(of_relations, relations, rates.decay / _HALF)
             for side in range(2):
                 count = pairs.activities[n, side]
                 triples = pairs.triples[n, side, : max(count - 1, 0)]
-                _scaled(nodes[:count], activities[side], 1)
+                _scaled(nodes[:count], activities[side], _ONE)
                 totals[:] = 0
                 _pool(nodes, triples, count)
-                _score(nodes, relations, triples, 1, totals, of_relations)
+                _score(nodes, relations, triples, _ONE, totals, of_relations)
                 for drawn in negatives[n, epoch, side]:
-                    _score(nodes, relations, drawn[: len(triples)], -1, totals, of_relations)
+                    _score(nodes, relations, drawn[: len(triples)], -_ONE, totals, of_relations)
                 _unpool(nodes, triples, count, totals, of_leaves[side * size :])
             _adam(leaves, of_leaves, moments[0], epoch, rates.learning)
             _adam(relations, of_relations, moments[1], epoch, rates.learning)
@@ -53,16 +53,16 @@ def fit_into(vectors: Any, pairs: Any, negatives: np.ndarray, rates: Any) -> Non
             _adam(mapping, of_mapping, moments[3], epoch, rates.learning * rates.alpha)
 
 
-@native
+@_loop
 def _moments(values: np.ndarray) -> np.ndarray:
     return np.zeros((2, values.size), np.float32)
 
 
 @_loop
-def _scaled(out: np.ndarray, values: np.ndarray, factor: float) -> None:
+def _scaled(out: np.ndarray, values: np.ndarray, factor: np.float32) -> None:
     into, given = out.reshape(-1), values.reshape(-1)
     for i in range(len(into)):
-        into[i] = np.float32(factor) * given[i]
+        into[i] = factor * given[i]
 
 
 @_loop
@@ -103,7 +103,7 @@ def _score(
     nodes: np.ndarray,
     relations: np.ndarray,
     triples: np.ndarray,
-    sign: int,
+    sign: np.float32,
     totals: np.ndarray,
     of_relations: np.ndarray,
 ) -> None:
@@ -115,7 +115,7 @@ def _score(
         for i in range(half):
             a, b, c, d = nodes[s, i], nodes[s, half + i], relations[w, i], relations[w, half + i]
             score += (a * c - b * d) * nodes[o, i] + (b * c + a * d) * nodes[o, half + i]
-        slope = np.float32(-sign) / (_ONE + np.exp(np.float32(sign) * score))
+        slope = -sign / (_ONE + np.exp(sign * score))
         for i in range(half):
             a, b, c, d = nodes[s, i], nodes[s, half + i], relations[w, i], relations[w, half + i]
             e, f = slope * nodes[o, i], slope * nodes[o, half + i]
@@ -141,7 +141,9 @@ def _anchor(
     of_leaves[:] = 0
     of_mapping[:] = 0
     gap = np.empty(width, np.float32)
-    for n in np.flatnonzero(weights):
+    for n in range(len(weights)):
+        if weights[n] == 0:
+            continue
         a, b = _at(anchors[n, 0]), _at(len(leaves) // 2 + anchors[n, 1])
         for i in range(width):
             mapped = np.float32(0) if len(mapping) > 1 else leaves[a, i]

@@ -1,25 +1,30 @@
 """One measurement in a process of its own, so that compile time and peak memory are its alone.
 
-The arguments come as JSON on the command line, and the result leaves as the last line of output.
+The arguments come as JSON on the command line. The process says when it is ready, waits for a line
+of input, which is its turn to be timed, and then gives its result.
 """
 
 import json
 import math
 import resource
 import sys
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
 from jaxmatch.hardware import workloads
 from jaxmatch.hardware.results import Kernel, Point
+from jaxmatch.hardware.suite import MARK
 from jaxmatch.hardware.timing import Effort, clock, quartiles
 from jaxmatch.hardware.workloads.workload import Workload
 from jaxmatch.runtime.devices import devices, on_cpu, using
 from jaxmatch.runtime.errors import InputError
 
 
-def measure_kernel(name: str, effort: Effort, scale: float = 1.0) -> Kernel:
-    """Check a workload's answer and, if it is right, time it."""
+def measure_kernel(
+    name: str, effort: Effort, scale: float = 1.0, wait: Callable[[], None] = lambda: None
+) -> Kernel:
+    """Check a workload's answer and, if it is right, time it once `wait` has returned."""
     kind = getattr(workloads, workloads.WORKLOADS[name][1])
     workload: Workload = kind(max(1, round(kind.full_batch() * scale)))
     run = workload.call(workload.batch)
@@ -39,6 +44,7 @@ def measure_kernel(name: str, effort: Effort, scale: float = 1.0) -> Kernel:
         operations=workload.operations,
         bytes=workload.traffic,
     )
+    wait()
     if not kernel.correct:
         return kernel
     fast, median, slow = quartiles(run, effort.seconds, effort.rounds)
@@ -81,14 +87,24 @@ def _measure(name: str | None, device: str | None, effort: list[Any], scale: flo
         several = not on_cpu() and len(devices()) > 1
         with using(f"{devices()[0].platform}:0" if several else None):
             if name:
-                return measure_kernel(name, Effort(*effort), scale)
+                return measure_kernel(name, Effort(*effort), scale, _wait)
             from jaxmatch.hardware.ceilings import measure_ceilings
 
+            _wait()
             return measure_ceilings(Effort(*effort), scale)
+
+
+def _wait() -> None:
+    _say({})
+    input()
+
+
+def _say(message: dict[str, Any]) -> None:
+    print(f"\n{MARK}{json.dumps(message)}", flush=True)
 
 
 if __name__ == "__main__":
     try:
-        print(json.dumps(asdict(_measure(*json.loads(sys.argv[1])))))
+        _say(asdict(_measure(*json.loads(sys.argv[1]))))
     except InputError as refusal:
-        print(json.dumps({"refused": str(refusal)}))
+        _say({"refused": str(refusal)})

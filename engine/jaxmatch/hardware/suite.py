@@ -8,10 +8,12 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -23,8 +25,12 @@ from jaxmatch.hardware.workloads import WORKLOADS
 from jaxmatch.runtime.devices import cores
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.progress import progress
+from jaxmatch.runtime.tiles import slices, spread
 
 PACKAGES = ("jaxmatch", "jax", "jaxlib", "numba", "numpy", "scikit-learn")
+# Compiling is most of a quick run, so this many kernels share the cores for it.
+QUICK_GROUP = 5
+MARK = "jaxmatch: "
 
 
 def run_benchmarks(
@@ -41,17 +47,15 @@ def run_benchmarks(
     if not 0 < scale <= 100:
         raise InputError(f"scale must be above 0 and at most 100, not {scale}")
     settings = QUICK if quick else THOROUGH, scale
-    ceilings: dict[str, Ceilings] = {}
-    measured = []
+    (chosen,) = _measured(Ceilings, [None], device, *settings)
+    ceilings, measured = {chosen.device: chosen}, []
+    together = QUICK_GROUP if quick and chosen.device == "cpu" else 1
     with progress("Benchmarking", len(names)) as advance:
-        chosen = _in_new_process(Ceilings, None, device, *settings)
-        ceilings[chosen.device] = chosen
-        for name in names:
-            kernel = _in_new_process(Kernel, name, device, *settings)
-            if kernel.device not in ceilings:
-                ceilings[kernel.device] = _in_new_process(Ceilings, None, kernel.device, *settings)
-            measured.append(against(kernel, ceilings[kernel.device]))
-            advance()
+        for part in slices(len(names), together):
+            measured += _measured(Kernel, names[part], device, *settings)
+            advance(len(names[part]))
+    for other in {kernel.device for kernel in measured} - set(ceilings):
+        (ceilings[other],) = _measured(Ceilings, [None], other, *settings)
     return Results(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         quick=quick,
@@ -63,7 +67,7 @@ def run_benchmarks(
         ),
         versions={"python": platform.python_version()} | {each: version(each) for each in PACKAGES},
         ceilings=tuple(ceilings.values()),
-        kernels=tuple(measured),
+        kernels=tuple(against(each, ceilings[each.device]) for each in measured),
     )
 
 
@@ -77,20 +81,52 @@ def against(kernel: Kernel, ceilings: Ceilings) -> Kernel:
     return replace(kernel, share=share, bound=bound if kernel.correct else "")
 
 
-def _in_new_process(kind: type, name: str | None, *arguments: Any) -> Any:
-    module = f"{__package__}.measuring"
-    command = [sys.executable, "-P", "-m", module, json.dumps([name, *arguments])]
-    # With both caches of compiled code out of reach, the first call always compiles.
-    with TemporaryDirectory(prefix="jaxmatch-") as empty:
+def _measured(kind: type, names: Sequence[str | None], *arguments: Any) -> list[Any]:
+    """Start a process for each name. They compile side by side, then are timed one at a time."""
+    with ExitStack() as stack:
+
+        def start(name: str | None) -> _Process:
+            process = _Process(stack, name, *arguments)
+            process.read()
+            return process
+
+        return [restore(kind, process.finish()) for process in list(spread(start, names))]
+
+
+class _Process:
+    """A run of `measuring`. It ends by itself when `stack` closes its input."""
+
+    def __init__(self, stack: ExitStack, name: str | None, *arguments: Any) -> None:
+        # With both caches of compiled code out of reach, the first call always compiles.
+        empty = stack.enter_context(TemporaryDirectory(prefix="jaxmatch-"))
         uncached = {"NUMBA_CACHE_DIR": empty, "JAX_ENABLE_COMPILATION_CACHE": "false"}
-        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | uncached)
-    if done.returncode:
-        cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
+        self.name, self.log = name or "the ceilings", Path(empty, "log")
+        module, given = f"{__package__}.measuring", json.dumps([name, *arguments])
+        with self.log.open("wb") as log:
+            self.child: Any = subprocess.Popen(
+                [sys.executable, "-P", "-m", module, given],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=os.environ | uncached,
+            )
+        stack.enter_context(self.child)
+
+    def read(self) -> Any:
+        for line in self.child.stdout:
+            if line.startswith(MARK.encode()):  # Libraries may print, too.
+                message = json.loads(line[len(MARK) :])
+                if "refused" in message:
+                    raise InputError(message["refused"])
+                return message
+        status, lines = self.child.wait(), self.log.read_text(errors="replace").strip().splitlines()
         raise InputError(
-            f"measuring {name or 'the ceilings'} failed: {cause}. "
+            f"measuring {self.name} failed: {lines[-1] if lines else f'exit status {status}'}. "
             "If memory ran out, give a --scale below 1"
         )
-    result = json.loads(done.stdout.splitlines()[-1])
-    if "refused" in result:
-        raise InputError(result["refused"])
-    return restore(kind, result)
+
+    def finish(self) -> Any:
+        os.write(self.child.stdin.fileno(), b"\n")
+        result = self.read()
+        self.child.wait()
+        return result
