@@ -60,6 +60,18 @@ def test_equal_labels_match_wherever_they_stand():
     assert ids(match_processes(first, second, encoder="none")) == {("a0", "b3")}
 
 
+def test_opposites_and_other_numbers_are_no_match():
+    first = chain("a", "Receive claim", "Approve claim", "Task 1", "Task 2", "Not paid")
+    second = chain("b", "Receive claim", "Reject claim", "Task 1", "Task 3", "Paid")
+    assert ids(match_processes(first, second)) == {("a0", "b0"), ("a2", "b2")}
+
+
+def test_one_activity_can_match_several():
+    first = chain("a", "Open case", "Check documents", "Pay")
+    second = chain("b", "Open case", "Check documents for gaps", "Check documents for fraud", "Pay")
+    assert {("a1", "b1"), ("a1", "b2")} < ids(match_processes(first, second))
+
+
 def test_models_with_one_activity_or_none():
     models = [chain("a"), chain("b", "Pay"), chain("c", "Pay"), chain("d", "", "?")]
     assert ids(match_processes(models, encoder="none")) == {("b0", "c0")}

@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from jaxmatch.labels.ngrams import ngram_vectors, word_vectors
+from jaxmatch.process.contrasts import contrasts
 from jaxmatch.process.profiles import Profile
 
 GROUP_ACTIVITIES = 400
@@ -40,7 +41,9 @@ class Collection:
     def label(self) -> np.ndarray:
         # Close synonyms and translations share no words, and are not marked down for it.
         synonymous = np.minimum(2 * (self.meaning - 0.6), 1)
-        return (self.meaning + np.maximum(self.words, synonymous)) / 2
+        alike = (self.meaning + np.maximum(self.words, synonymous)) / 2
+        opposed = contrasts([label for each in self.profiles for label in each.stems])
+        return np.where(opposed, alike / 4, alike)
 
     @cached_property
     def lane_gap(self) -> np.ndarray:

@@ -101,8 +101,14 @@ def _group_support(models: Collection, belief: np.ndarray) -> np.ndarray:
 
 
 def keep_namesakes(models: Collection, margins: np.ndarray) -> np.ndarray:
-    """Two activities with the same words, once in each model, match wherever they stand."""
+    """Two activities with the same label, once in each model, match wherever they stand.
+
+    Two that each have such a namesake do not match each other as well.
+    """
     same = models.words > 0.999
     counts = np.add.reduceat(same, models.starts, axis=1, dtype=np.int32).repeat(models.sizes, 1)
     alone = same & (counts == 1)
-    return np.where(alone & alone.T, np.maximum(margins, SOFTNESS), margins)
+    namesakes = alone & alone.T
+    settled = models.best(namesakes)
+    margins = np.where(settled & settled.T & ~namesakes, np.minimum(margins, -SOFTNESS), margins)
+    return np.where(namesakes, np.maximum(margins, SOFTNESS), margins)
