@@ -8,7 +8,6 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from jaxmatch.graphs import cascade
 from jaxmatch.graphs.bag_machine import MAX_SUPPORT, BagMachine, fit_bag_machine
 from jaxmatch.graphs.bags import BagIndex, Vocabulary
-from jaxmatch.graphs.blas import one_blas_thread
 from jaxmatch.graphs.estimators import CascadeClassifier, input_errors
 from jaxmatch.graphs.features import Description
 from jaxmatch.graphs.machines import choose_support
@@ -17,6 +16,7 @@ from jaxmatch.graphs.readers.objects import as_graphs
 from jaxmatch.graphs.settings import ForestSettings, GraphSettings
 from jaxmatch.graphs.training import fit_cascade
 from jaxmatch.graphs.views import ATTRIBUTES, STRUCTURE, Views
+from jaxmatch.runtime.blas import one_blas_thread
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError
 

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from jaxmatch.graphs import cascade
-from jaxmatch.graphs.blas import one_blas_thread
 from jaxmatch.graphs.estimators import CascadeClassifier, input_errors
 from jaxmatch.graphs.rows import float_tile
 from jaxmatch.graphs.settings import ForestSettings
 from jaxmatch.graphs.training import fit_cascade
+from jaxmatch.runtime.blas import one_blas_thread
 from jaxmatch.runtime.devices import using
 
 # Tiles are converted and checked as they are used, so a large X is never copied whole.

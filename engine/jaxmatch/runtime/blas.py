@@ -1,7 +1,7 @@
 """Keep BLAS to one thread while our own threads use the cores.
 
 BLAS's threads wait for one another by spinning. Beside other busy threads or processes, as in a
-parallel grid search, that makes the kernel machines' many small products tens of times slower.
+parallel grid search, that makes many small products tens of times slower.
 """
 
 from collections.abc import Iterator
