@@ -14,7 +14,8 @@ THINGS = """invoice order claim contract shipment payment application report cer
 ticket sample budget quote refund loan licence prescription booking complaint transcript estimate
 warranty inspection delivery receipt schedule policy account appeal referral diagnosis""".split()
 KINDS = """customer supplier student patient vehicle travel tax building export insurance medical
-annual legal rental repair salary safety credit research pension customs software hotel energy""".split()
+annual legal rental repair salary safety credit research pension customs software
+hotel energy""".split()
 
 
 def write_models(folder, count, family_size=8, seed=0):

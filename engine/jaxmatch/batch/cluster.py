@@ -3,20 +3,22 @@
 import logging
 import os
 import pickle
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import Any
 from unittest.mock import patch
 
 from jaxmatch.batch.chunks import Chunk, Outcome
+from jaxmatch.batch.processes import run_in_processes
 from jaxmatch.batch.worker import Worker
 from jaxmatch.runtime.devices import cores
-from jaxmatch.runtime.errors import InputError
-from jaxmatch.runtime.tiles import slices
+from jaxmatch.runtime.errors import InputError, file_errors
 
 # Ray Data spends some milliseconds on each task, so a task takes up to this many chunks.
 TASK_CHUNKS = 16
-RETRIES = 3
+# Ray retries a task for ever. This try isolates its jobs, and a later one gives them up.
+LAST_TRY = 3
 
 
 class BatchActor:
@@ -28,12 +30,21 @@ class BatchActor:
     def __call__(self, task: dict[str, Any]) -> dict[str, bytes]:
         answer: list[Outcome] | InputError
         try:
-            answer = [
-                each for part in self._worker.stream(pickle.loads(task["item"])) for each in part
-            ]
+            answer = list(chain.from_iterable(self._run(*pickle.loads(task["item"]))))
         except InputError as error:
             answer = error
         return {"answer": pickle.dumps(answer)}
+
+    def _run(self, number: int, chunks: Sequence[Chunk]) -> Iterable[list[Outcome]]:
+        tally = self._worker.scratch / f"task{number}"
+        with file_errors(tally.parent), tally.open("ab") as marks:
+            tries = marks.tell() + marks.write(b".")
+        if tries < LAST_TRY:
+            return self._worker.stream(chunks)
+        if tries == LAST_TRY:
+            return run_in_processes(self._worker, chunks, 1)
+        cause = f"its Ray actor died {LAST_TRY} times"
+        return ([Outcome(job.output, cause=cause) for job in chunk.jobs] for chunk in chunks)
 
 
 def run_on_ray(
@@ -47,7 +58,7 @@ def run_on_ray(
             raise InputError(f"each actor is to claim {gpus:g} GPU, but this machine has too few")
         count = min(actors or room or 1, len(chunks))
         size = max(1, min(TASK_CHUNKS, len(chunks) // (8 * count)))
-        tasks = [pickle.dumps(chunks[part]) for part in slices(len(chunks), size)]
+        tasks = [pickle.dumps((at, chunks[at : at + size])) for at in range(0, len(chunks), size)]
         dataset = ray.data.from_items(tasks, override_num_blocks=len(tasks))
         dataset.context.enable_progress_bars = False
         dataset.context.print_on_execution_start = False
@@ -57,7 +68,6 @@ def run_on_ray(
             compute=ray.data.ActorPoolStrategy(min_size=min(count, room or 1), max_size=count),
             num_cpus=1,
             num_gpus=gpus,
-            max_task_retries=RETRIES,
         )
         try:
             with closing(iter(answers.iter_batches(batch_size=None, prefetch_batches=0))) as found:

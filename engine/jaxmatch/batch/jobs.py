@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxmatch import __version__
-from jaxmatch.batch.settings import OPTIONS, OPTIONS_OF, Options, located, parse_options
+from jaxmatch.batch.settings import OPTIONS, OPTIONS_OF, USUAL, Options, located, parse_options
 from jaxmatch.runtime.errors import InputError, file_errors
 from jaxmatch.runtime.folders import distinct_names
 from jaxmatch.runtime.progress import note
@@ -142,7 +142,8 @@ class JobTable:
         own, allowed = parse_options(dict(cells), self._folder), OPTIONS_OF[kind]
         if foreign := own.keys() - {*allowed, "seed"}:  # Every command takes a seed.
             raise InputError(f"a {kind} job has no option {min(foreign)}")
-        options = tuple(sorted(o for o in {**self._defaults, **own}.items() if o[0] in allowed))
+        given = {**self._defaults, **own}.items()
+        options = tuple(sorted(each for each in given if each[0] in allowed and each not in USUAL))
         self.paths.update(str(value) for _, value in options if isinstance(value, Path))
         contents = [(n, self._digest(v) if isinstance(v, Path) else v) for n, v in options]
         return kind, options, _short(__version__, self._device, kind, contents)

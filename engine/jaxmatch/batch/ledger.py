@@ -25,7 +25,7 @@ OUTDATED = ".outdated"
 
 
 class Ledger:
-    """Lines of `output, key, checksum, matches`, only ever appended; an output's last one counts."""
+    """Lines of `output, key, checksum, matches`, only appended; an output's last one counts."""
 
     def __init__(self, folder: Path, journal: BinaryIO, scratch: Path) -> None:
         self.folder, self.scratch, self._journal = folder, scratch, journal
@@ -66,7 +66,7 @@ class Ledger:
                 Path(path + OUTDATED).unlink(missing_ok=True)
 
     def set_aside(self, output: str) -> None:
-        """Keep the earlier result of a row that now fails, where it cannot pass for a current one."""
+        """Keep the earlier result of a row that now fails, under a name that says so."""
         if output in self._entries and Path(output).name == output:
             with file_errors(self.folder / output), suppress(FileNotFoundError):
                 (self.folder / output).replace(self.folder / f"{output}{OUTDATED}")

@@ -17,6 +17,8 @@ OPTIONS_OF = {
     "records": (*_SHARED, "tagger", "hownet", "date_order", "plan_columns", "log_columns"),
 }
 OPTIONS = tuple(dict.fromkeys(name for names in OPTIONS_OF.values() for name in names))
+USUAL = (("method", "auto"), ("encoder", "auto"), ("seed", 0))
+"""Spelling these out changes no result, so Python can resume what the command line began."""
 
 # The options that name files, each with the words that stand for no file.
 _PATHS: dict[str, tuple[str, ...]] = {
@@ -24,6 +26,7 @@ _PATHS: dict[str, tuple[str, ...]] = {
     "rejected": (),
     "background": (),
     "hownet": (),
+    "encoder": ("auto", "none"),
     "tagger": ("starter", "none"),
 }
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -64,8 +67,9 @@ def parse_options(cells: Mapping[str, str], folder: Path) -> dict[str, Any]:
             options[name] = parse(text)
         except (ValueError, KeyError) as error:
             raise InputError(f"{name} must be {form}, not {text!r}") from error
-        if (name == "encoder" and text not in ("auto", "none") and located(text, folder).is_dir()) or (name in _PATHS and text not in _PATHS[name]):
-            options[name] = located(text, folder)
+        if name in _PATHS and text not in _PATHS[name]:
+            path = located(text, folder)
+            options[name] = text if name == "encoder" and not path.is_dir() else path
     if not 0 <= options.get("threshold", 0) <= 1 or options.get("top_k", 1) < 1:
         raise InputError("threshold must be from 0 to 1, and top_k at least 1")
     return options

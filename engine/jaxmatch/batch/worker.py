@@ -3,10 +3,12 @@
 import io
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from jaxmatch.batch.chunks import Chunk, Outcome
+from jaxmatch.batch.shelf import Shelf
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.progress import showing
@@ -17,9 +19,11 @@ class Worker:
     """Light to make and to pickle: it imports a matcher when its first chunk needs one."""
 
     def __init__(self, scratch: Path, secret: bytes, device: str | None) -> None:
-        from jaxmatch.batch.shelf import Shelf
+        self.scratch, self._secret, self._device = scratch, secret, device
+        self._shelf = Shelf(scratch, secret)
 
-        self._shelf, self._device = Shelf(scratch, secret), device
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Worker, (self.scratch, self._secret, self._device)
 
     def __call__(self, chunk: Chunk) -> list[Outcome]:
         return self._finish(chunk, self._prepare(chunk))
@@ -37,11 +41,10 @@ class Worker:
                 yield self._finish(ready, work.result())
 
     def _prepare(self, chunk: Chunk) -> Callable[[], list[Any]]:
-        from jaxmatch.batch.kinds import PREPARE
-
+        kind = import_module(f"jaxmatch.batch.kinds.{chunk.jobs[0].kind}")
         self._shelf.turn()
         with using(self._device), showing(False):
-            return PREPARE[chunk.jobs[0].kind](chunk, self._shelf)
+            return kind.prepare(chunk, self._shelf)
 
     def _finish(self, chunk: Chunk, work: Callable[[], list[Any]]) -> list[Outcome]:
         with using(self._device), showing(False):

@@ -44,9 +44,28 @@ class _Commands(click.Group):
             raise _BadInput(str(error)) from error
 
 
+EPILOG = """\b
+For example:
+  jaxmatch process a.bpmn b.bpmn -o report.html
+  jaxmatch ontology a.owl b.ttl -o mappings.sssom.tsv
+  jaxmatch records plans.xlsx log.xlsx --summary summary.xlsx
+  jaxmatch graphs evaluate molecules.csv
+
+\b
+For tab completion in bash (or zsh, with zsh_source):
+  eval "$(_JAXMATCH_COMPLETE=bash_source jaxmatch)"
+"""
+
+
 @click.group(
     cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    commands=dict.fromkeys(COMMANDS),  # The names alone, for "Did you mean".
+    epilog=EPILOG,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "show_default": True,
+        "max_content_width": 110,
+    },
 )
 @click.version_option(__version__)
 def jaxmatch() -> None:

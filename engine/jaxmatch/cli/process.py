@@ -72,9 +72,8 @@ def command(
         found = search_processes(query, paths, best=best, index=index, **choices)
         if ranking:
             write_table(found.ranking, ranking)
-        note(
-            f"{len(found.ranking['rank']):,} models ranked; the nearest is {found.ranking['model'][0]}"
-        )
+        names = found.ranking["model"]
+        note(f"{len(names):,} models ranked; the nearest is {names[0]}")
         options.emit_alignment(found, output)
     elif ranking or (index and output):
         raise InputError("--ranking, and --index with --output, need --query")

@@ -44,7 +44,8 @@ CREATE TABLE IF NOT EXISTS models (
 CREATE TABLE IF NOT EXISTS graphs (
     id INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE, graph BLOB);
 CREATE TABLE IF NOT EXISTS sketches (
-    id INTEGER REFERENCES models ON DELETE CASCADE, encoder TEXT, sketch BLOB, UNIQUE (id, encoder));
+    id INTEGER REFERENCES models ON DELETE CASCADE, encoder TEXT, sketch BLOB,
+    UNIQUE (id, encoder));
 CREATE TABLE IF NOT EXISTS vectors (encoder TEXT, label TEXT, vector BLOB, UNIQUE (encoder, label));
 COMMIT;
 """

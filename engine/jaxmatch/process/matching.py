@@ -12,7 +12,13 @@ from jaxmatch.alignment.result import COLUMNS, Alignment
 from jaxmatch.alignment.selection import Cardinality, check_selection, select
 from jaxmatch.labels.encoder import choose_encoder
 from jaxmatch.process.collection import Collection, gatherings
-from jaxmatch.process.methods import Scored, evidence_names, score_collection
+from jaxmatch.process.methods import (
+    Pair,
+    Scored,
+    evidence_names,
+    learn_collections,
+    score_collection,
+)
 from jaxmatch.process.model import ProcessModel
 from jaxmatch.process.profiles import Profile, profile_models
 from jaxmatch.process.readers import read_models
@@ -23,7 +29,7 @@ from jaxmatch.runtime.progress import note, progress
 from jaxmatch.runtime.tiles import spread
 
 Source = StrPath | ProcessModel
-Pair = tuple[int, int]
+SHARING_ACTIVITIES = 128
 
 
 def match_processes(
@@ -82,7 +88,7 @@ class Matcher:
     def match(
         self, profiles: Sequence[Profile], decisions: Mapping[Pair, Decisions], encoder: str | None
     ) -> Alignment:
-        def match_together(meeting: tuple[list[int], list[Pair]]) -> dict[Pair, Alignment | None]:
+        def meet(meeting: tuple[list[int], list[Pair]]) -> dict[Pair, Alignment | None]:
             members, pairs = meeting
             models, at = Collection([profiles[i] for i in members]), members.index
             decided = {
@@ -101,7 +107,7 @@ class Matcher:
         meetings = list(gatherings([len(each) for each in profiles]))
         parts: dict[Pair, Alignment | None] = {}
         with progress("Matching models", sum(len(pairs) for _, pairs in meetings)) as advance:
-            for found in spread(match_together, meetings):
+            for found in spread(meet, meetings):
                 parts |= found
                 advance(len(found))
         if self.method in PAPER_METHODS:
@@ -109,6 +115,27 @@ class Matcher:
         header = Alignment({name: [] for name in (*COLUMNS, *self._evidence)})
         ordered = (part for pair in sorted(parts) if (part := parts[pair]))
         return Alignment.join([header, *ordered], method=self.method, encoder=encoder or "none")
+
+    def match_together(
+        self, pairs: Sequence[tuple[Sequence[Profile], Mapping[Pair, Decisions]]]
+    ) -> dict[int, Alignment]:
+        """By position, `match`'s rows for those unrelated pairs that gain from sharing a call.
+
+        These are small pairs with anchors, under one of the paper's methods.
+        """
+        if self.method not in PAPER_METHODS:
+            return {}
+        small = {
+            number: (Collection(profiles), [(0, 1)], decisions)
+            for number, (profiles, decisions) in enumerate(pairs)
+            if all(0 < len(each) <= SHARING_ACTIVITIES for each in profiles)
+        }
+        learned = learn_collections(list(small.values()), self.method, self.settings, self.seed)
+        found = {
+            number: self._select(models, scored, (0, 1), decisions.get((0, 1), Decisions()))
+            for (number, (models, _, decisions)), scored in zip(small.items(), learned, strict=True)
+        }
+        return {number: each for number, each in found.items() if each is not None}
 
     @property
     def _evidence(self) -> tuple[str, ...]:

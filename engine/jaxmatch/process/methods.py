@@ -1,6 +1,6 @@
 """Each method's scores and evidence for the activities of a collection."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from jaxmatch.process.chaining import follow_known
 from jaxmatch.process.collection import Collection
 from jaxmatch.process.evidence import sigmoid, weigh
 from jaxmatch.process.settings import PAPER_METHODS, Settings
+
+Pair = tuple[int, int]
 
 ANCHOR_LABEL = 0.8
 MARGIN_SCALE = 0.25
@@ -32,8 +34,8 @@ def evidence_names(method: str, settings: Settings) -> tuple[str, ...]:
 
 def score_collection(
     models: Collection,
-    pairs: Iterable[tuple[int, int]],
-    decisions: Mapping[tuple[int, int], Decisions],
+    pairs: Iterable[Pair],
+    decisions: Mapping[Pair, Decisions],
     method: str,
     settings: Settings,
     seed: int,
@@ -41,17 +43,13 @@ def score_collection(
     """Matrices over all activities, filled in at least for the given `pairs` of models."""
     if method == "labels":
         return Scored(models.label, {"words": models.words, "meaning": models.meaning})
-    known, rejected = np.zeros((2, *models.across.shape), bool)
-    for (i, j), decided in decisions.items():
-        for mask, places in zip((known, rejected), decided, strict=True):
-            rows, columns = (places + models.starts[[i, j]]).T
-            mask[rows, columns] = mask[columns, rows] = True
     if method in PAPER_METHODS:
-        return _learned(models, pairs, known, rejected, method, settings, seed)
+        return learn_collections([(models, pairs, decisions)], method, settings, seed)[0]
 
+    known, rejected = _masks(models, decisions)
     vectors = np.zeros_like(models.across)
     if settings.weights.vectors:
-        learned = _learned(models, pairs, known, rejected, "direct", settings, seed).scores
+        [(learned, _)] = learn_collections([(models, pairs, decisions)], "direct", settings, seed)
         vectors = np.nan_to_num(learned) + np.nan_to_num(learned.T)
     judged = weigh(models, known, rejected, settings.weights, vectors)
     evidence = {"label": models.label, "vectors": vectors, "chain": np.zeros_like(vectors)}
@@ -60,32 +58,45 @@ def score_collection(
     return Scored(sigmoid(judged.margins / MARGIN_SCALE), evidence | judged.evidence)
 
 
-def _learned(
-    models: Collection,
-    pairs: Iterable[tuple[int, int]],
-    known: np.ndarray,
-    rejected: np.ndarray,
+def learn_collections(
+    collections: Sequence[tuple[Collection, Iterable[Pair], Mapping[Pair, Decisions]]],
     kind: str,
     settings: Settings,
     seed: int,
-) -> Scored:
-    """Train on the known pairs of each two models or, where they have none, on label anchors."""
+) -> list[Scored]:
+    """Train on the known pairs of each two models or, where they have none, on label anchors.
+
+    Pairs of a like size share a compiled call, whichever collection they are from.
+    """
     from jaxmatch.process.learning import Anchored, learned_similarities
 
-    scores, anchored = np.full_like(models.across, np.nan), np.zeros_like(known)
-    cells, problems = [], []
-    for i, j in pairs:
-        cell = models.blocks[i], models.blocks[j]
-        anchors = np.argwhere(known[cell])
-        if not len(anchors):
-            alike = every_pair(models.label[cell])
-            sure = alike.take(select(alike, "1:1", ANCHOR_LABEL, rejected=rejected[cell].ravel()))
-            anchors = np.stack([sure.sources, sure.targets], axis=1)
-        if len(anchors):
-            anchored[cell][tuple(anchors.T)] = True
-            cells.append(cell)
-            problems.append(Anchored(models.profiles[i], models.profiles[j], anchors))
+    scored, cells, problems = [], [], []
+    for models, pairs, decisions in collections:
+        known, rejected = _masks(models, decisions)
+        scores, anchored = np.full_like(models.across, np.nan), np.zeros_like(known)
+        scored.append(Scored(scores, {"label": models.label, "anchor": anchored}))
+        for i, j in pairs:
+            cell = models.blocks[i], models.blocks[j]
+            anchors = np.argwhere(known[cell])
+            if not len(anchors):
+                alike = every_pair(models.label[cell])
+                sure = select(alike, "1:1", ANCHOR_LABEL, rejected=rejected[cell].ravel())
+                anchors = np.stack(alike.take(sure)[:2], axis=1)
+            if len(anchors):
+                anchored[cell][tuple(anchors.T)] = True
+                cells.append(scores[cell])
+                problems.append(Anchored(models.profiles[i], models.profiles[j], anchors))
     learned = learned_similarities(problems, kind, settings.training, seed)
-    for cell, similarities in zip(cells, learned, strict=True):
-        scores[cell] = similarities
-    return Scored(scores, {"label": models.label, "anchor": anchored})
+    for block, similarities in zip(cells, learned, strict=True):
+        block[:] = similarities
+    return scored
+
+
+def _masks(models: Collection, decisions: Mapping[Pair, Decisions]) -> np.ndarray:
+    """`[2, activities, activities]`: the known pairs and the rejected ones, both ways round."""
+    masks = np.zeros((2, *models.across.shape), bool)
+    for (i, j), decided in decisions.items():
+        for mask, places in zip(masks, decided, strict=True):
+            rows, columns = (places + models.starts[[i, j]]).T
+            mask[rows, columns] = mask[columns, rows] = True
+    return masks

@@ -101,11 +101,12 @@ def search_processes(
         "path": [paths[i] for i in order],
     }
     joined = Alignment.join(parts)
-    return SearchResult(joined.columns, joined.settings, ranking=ranking)
+    models = tuple(each.model for each in sides)
+    return SearchResult(joined.columns, joined.settings, inputs=models, ranking=ranking)
 
 
 def similarity(one: Profile, other: Profile) -> float:
-    """The mean, over both models' activities, of each one's best score in their default alignment."""
+    """The mean, over both models' activities, of each one's best score in their alignment."""
     best: dict[tuple[str, str], float] = {}
     columns = Matcher().match([one, other], {}, None).columns
     for side in ("source_id", "target_id"):
