@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from jaxmatch.records.thesaurus import GENERIC, INSPECT, MARK
+from jaxmatch.records.thesaurus import GENERIC, INSPECT, MARK, PLAIN
 from jaxmatch_kernels.native import native
 
 Row = Any
@@ -127,3 +127,18 @@ def ending(atoms: Any, others: Any) -> float:
                 credit = max(credit, 1.0 if before or after or form > LAST_CHARACTER else 0.5)
         total, found = total + (i + 1.0) ** 3, found + credit * (i + 1.0) ** 3
     return found / max(total, 1)
+
+
+@native
+def stray_place(atoms: np.ndarray, found: np.ndarray) -> bool:
+    """Whether nothing was found of some unbroken name of a place."""
+    named = hit = False
+    for i, atom in enumerate(atoms):
+        if not atom.place or atom.aside:
+            continue
+        named, hit = named or atom.kind == PLAIN, hit or found[i] > 0
+        if i + 1 == len(atoms) or not (atoms[i + 1].place and atoms[i + 1].joined):
+            if named and not hit:
+                return True
+            named = hit = False
+    return False

@@ -15,6 +15,7 @@ from jaxmatch.records.aligning import (
     is_action,
     main_actions,
     rival,
+    stray_place,
     telling_clause,
 )
 from jaxmatch.records.marks import compare_marks
@@ -205,6 +206,8 @@ def _compare_words(
         elsewhere and place_weight == 0 and out.phrase_lacking > 0.9
     ):  # The tagger missed the plan's.
         out.place_replaced = max(out.place_replaced, 0.7)
+    if stray_place(plan, credit) and stray_place(record, used):
+        out.place_replaced = max(out.place_replaced, 0.8)
     if object_weight < 1:  # With no object to go by, the action must be there.
         out.action_replaced = max(out.action_replaced, out.action_lacking)
 
