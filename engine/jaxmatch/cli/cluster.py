@@ -13,9 +13,14 @@ from jaxmatch.runtime.table_output import WRITERS
 
 
 @click.command("cluster")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.PATH)
+@click.argument("paths", nargs=-1, required=True, type=options.PATH)
 @click.option(
-    "-k", type=click.IntRange(1), help="The number of clusters; by default, from the data."
+    "-k",
+    "--clusters",
+    "k",
+    type=click.IntRange(1),
+    metavar="K",
+    help="The number of clusters; by default, from the data.",
 )
 @scoring
 @options.output(
@@ -34,7 +39,7 @@ from jaxmatch.runtime.table_output import WRITERS
 def command(paths: tuple[Path, ...], output: Path | None, **settings: Any) -> None:
     """Group the concepts of many ontologies that mean the same.
 
-    A PATH is an OWL, SKOS or OBO file, a table of concepts, or a folder of them.
+    PATHS are OWL, SKOS or OBO files, tables of concepts, or folders of them.
     """
     from jaxmatch.ontology.clustering import cluster_concepts, input_files
 

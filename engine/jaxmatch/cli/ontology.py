@@ -13,7 +13,8 @@ scoring = options.together(
         "--method",
         type=click.Choice(METHODS),
         default=Scoring.method,
-        help="pca is the paper's three measures; pca-labels adds the names to them.",
+        help="auto weighs names and structure; pca is the paper's three measures; "
+        "pca-labels adds the names to them.",
     ),
     click.option(
         "--pca-weights",

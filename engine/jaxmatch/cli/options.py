@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from jaxmatch.runtime.atomic import check_writable
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError
-from jaxmatch.runtime.progress import note, showing
+from jaxmatch.runtime.progress import note, progress, showing, watching
 from jaxmatch.runtime.table_output import WRITERS, Columns, write_delimited, write_table
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ def output(suffixes: Collection[str] = (), help: str = "", required: bool = Fals
 
     page = f"; {PAGE} gives a page to review" * (PAGE in suffixes)
     help = help or f"Write to this file: {', '.join(e for e in suffixes if e != PAGE)}{page}."
-    return click.option("-o", "--output", type=PATH, callback=check, required=required, help=help)
+    return click.option(
+        "-o", "--output", type=PATH, metavar="FILE", callback=check, required=required, help=help
+    )
 
 
 def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:
@@ -44,6 +47,15 @@ def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:
     for path in inputs:
         if output and path and output.exists() and path.exists() and output.samefile(path):
             raise InputError(f"{output}: is also an input; write the result to another file")
+
+
+def offering(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Shell completion for an option that also takes other values than these."""
+    return lambda ctx, param, begun: [word for word in words if word.startswith(begun)]
+
+
+def _encoders(ctx: click.Context, param: click.Parameter, begun: str) -> list[Any]:
+    return offering("auto", "none")(ctx, param, begun) or [CompletionItem(begun, type="dir")]
 
 
 def _scoped(*names: str, scope: Callable[[Any], Any], **attributes: Any) -> Decorator:
@@ -66,24 +78,48 @@ def together(*options: Decorator) -> Decorator:
 
 
 quiet = _scoped(
-    "-q", "--quiet", scope=lambda on: showing(not on), is_flag=True, help="No progress or notes."
+    "-q",
+    "--quiet",
+    scope=lambda on: showing(False) if on else watching(),
+    is_flag=True,
+    help="No progress or notes.",
 )
-device = _scoped("--device", scope=using, help="cpu, gpu, tpu, or one of them, as gpu:1.")
+device = _scoped(
+    "--device",
+    scope=using,
+    metavar="DEVICE",
+    shell_complete=offering("cpu", "gpu", "tpu"),
+    help="cpu, gpu or tpu, or one of them, as gpu:1. By default, those that JAX finds.",
+)
 seed = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Random seed.")
-encoding = click.option("--encoding", help="The input's text encoding, if it is misread.")
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    shell_complete=offering("utf-8", "utf-16", "gbk", "cp1252"),
+    help="The input's text encoding, such as gbk, if it is misread.",
+)
 encoder = click.option(
     "--encoder",
     metavar="NAME|FOLDER|none",
     default="auto",
-    help="Sentence encoder; auto chooses by the language of the labels.",
+    shell_complete=_encoders,
+    help="Sentence encoder. auto chooses by language, downloading once; none needs no network.",
 )
-known = click.option("--known", type=PATH, help="Pairs known to match: a file or a folder.")
-rejected = click.option("--rejected", type=PATH, help="Pairs known not to match.")
+known = click.option(
+    "--known", type=PATH, help="Pairs known to match, such as a review page's known.tsv."
+)
+rejected = click.option(
+    "--rejected", type=PATH, help="Pairs known not to match, such as its rejected.tsv."
+)
 threshold = click.option(
     "--threshold", type=click.FloatRange(0, 1), help="Lowest score kept; the method sets a default."
 )
 top_k = click.option(
-    "--top-k", type=click.IntRange(1), help="List each source's K best candidates instead."
+    "-k",
+    "--top-k",
+    type=click.IntRange(1),
+    metavar="K",
+    help="List each source's K best candidates instead.",
 )
 
 matcher = together(
@@ -101,20 +137,21 @@ matcher = together(
 """Passes `output, known, rejected, threshold, top_k, encoder, encoding, seed` to a command."""
 
 
-def is_page(output: Path | None) -> TypeGuard[Path]:
+def is_page(output: Path | None) -> bool:
     return output is not None and output.suffix.lower() == PAGE
 
 
 def save(result: Any, output: Path) -> None:
     """Write a result as the name asks. A page starts from the command's own decisions."""
-    if is_page(output):
-        from jaxmatch.report import save_report
+    with progress(f"Writing {output}"):
+        if is_page(output):
+            from jaxmatch.report import save_report
 
-        given = click.get_current_context().params
-        decisions = {name: given.get(name) for name in ("known", "rejected", "encoding")}
-        save_report(result, output, **decisions)
-    else:
-        result.save(output)
+            given = click.get_current_context().params
+            decisions = {name: given.get(name) for name in ("known", "rejected", "encoding")}
+            save_report(result, output, **decisions)
+        else:
+            result.save(output)
 
 
 def emit_alignment(alignment: "Alignment", output: Path | None) -> None:

@@ -22,7 +22,7 @@ from jaxmatch.ontology.settings import MAX_ONTOLOGIES, Scoring
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.folders import list_files
-from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.progress import note, progress
 
 # A known pair outranks every scored one.
 _KNOWN = 2.0
@@ -68,6 +68,7 @@ def cluster_concepts(
         return cluster_scored(pool, scored, decisions.rejected, k, threshold, seed)
 
 
+@progress("Clustering")
 def cluster_scored(
     pool: Pool, scored: Scored, apart: np.ndarray, k: int | None, threshold: float, seed: int
 ) -> Clusters:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -40,9 +40,9 @@ class Clusters:
     """Each row's concept, with its synonyms and links."""
     settings: dict[str, Any]
     """The method, the encoder, KMACC's k, and its objective before and after the ants."""
-    _pool: Pool
-    _scored: Scored
-    _inside: np.ndarray
+    _pool: Pool = field(compare=False)
+    _scored: Scored = field(compare=False)
+    _inside: np.ndarray = field(compare=False)
     """The scored pairs that lie within a cluster, by cluster."""
 
     @classmethod

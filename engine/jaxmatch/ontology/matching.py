@@ -14,7 +14,7 @@ from jaxmatch.ontology.scoring import read_pool, read_pool_decisions, score_pair
 from jaxmatch.ontology.settings import Scoring
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import StrPath
-from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.progress import note, progress
 
 
 def match_ontologies(
@@ -60,7 +60,8 @@ def match_ontologies(
 
     chosen = select(pairs, "1:1", threshold, top_k=top_k, known=fixed, rejected=barred)
     if repair and not top_k:
-        kept = coherent(pool, pairs.take(chosen), fixed[chosen])
+        with progress("Repairing"):
+            kept = coherent(pool, pairs.take(chosen), fixed[chosen])
         if dropped := np.count_nonzero(~kept):
             note(f"{dropped:,} mappings dropped for making cycles or joining disjoint classes")
         chosen = chosen[kept]

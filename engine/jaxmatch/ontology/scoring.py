@@ -53,6 +53,7 @@ def read_pool_decisions(pool: Pool, known: Any, rejected: Any, encoding: str | N
     return Decisions(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
+@progress("Scoring pairs of concepts")
 def score_pairs(
     pool: Pool,
     decisions: Decisions,

@@ -49,7 +49,7 @@ def cluster_page(clusters: Clusters, earlier: Earlier) -> Page:
         for group in groups
     ]
     numbered = [[matches.number(each) for each in group] for group in members if len(group) > 1]
-    overview = {
+    overview: dict[str, list[Any]] = {
         "representative": [group[0].label for group in groups],
         "cluster": [group[0].cluster for group in groups],
         "size": list(map(len, groups)),

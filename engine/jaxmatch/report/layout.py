@@ -39,7 +39,8 @@ def layered(widths: Sequence[float], arcs: Sequence[Arc]) -> tuple[list[Point], 
                 layer.append(node)
 
     rows = _rows(graph, layers)
-    points, left = {}, 0.0
+    points: dict[int, Point] = {}
+    left = 0.0
     for layer in layers:
         width = max((widths[node] for node in layer if node < len(widths)), default=0)
         points |= {node: (left + width / 2, rows[node] * ROW_HEIGHT) for node in layer}
