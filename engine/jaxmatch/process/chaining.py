@@ -11,7 +11,7 @@ from jaxmatch.process.collection import Collection
 from jaxmatch.process.evidence import SOFTNESS, Judgement, keep_namesakes, sigmoid
 from jaxmatch.process.settings import ChainWeights
 
-SCALE = 3
+SCALE = 6
 
 
 def follow_known(
@@ -34,8 +34,6 @@ def follow_known(
     expected = share * (alike @ models.across @ alike)
     seen = alike @ links @ alike
     beside = models.around(links)
-    # Two activities of one model with a common partner elsewhere tend to share their partners.
-    shared = np.minimum((links @ links * (1 - models.across - itself)) @ links, 1)
     taken = models.best(links) - links
 
     scores = (
@@ -48,13 +46,12 @@ def follow_known(
         + weights.beside_known * (beside + beside.T)
         + weights.neighbours * models.neighbours_match(belief)
         + weights.label * models.label * (1 - before.coarse)
-        + weights.siblings * (shared + shared.T)
         - weights.taken * (taken + taken.T) * (1 - before.coarse)
     )
     bar = weights.bar + weights.coarse_bar * before.coarse + weights.known_bar * share
     margins = (models.after_rivals(scores, weights.one_rival, weights.two_rivals) - bar) / SCALE
     # With few known pairs, or no third model to chain through, the earlier judgement stands.
-    trust = 1 - np.exp(-weights.trust * share * before.witnesses)
+    trust = 1 - np.exp(-weights.trust * (share * before.witnesses) ** 2)
     return before._replace(
         margins=keep_namesakes(models, trust * margins + (1 - trust) * before.margins),
         evidence=before.evidence | {"chain": paths},

@@ -42,17 +42,19 @@ def weigh(
         return sigmoid(margins / SOFTNESS) * undecided + known
 
     def contested(scores: np.ndarray, one: float, two: float) -> np.ndarray:
-        scores = np.where(known, np.maximum(scores, 1), scores * undecided)
+        # A known partner is a strong rival, except where a step may stand for several.
+        scores = np.where(known, np.maximum(scores, 1 - coarse), scores * undecided)
         return models.after_rivals(scores, one, two)
 
     local = models.label - weights.position * models.position_gap - weights.lane * models.lane_gap
     local += weights.vectors * vectors
-    belief = believed(contested(local, 0.3, 0.3) - weights.first_bar)
-    witnesses = _witnesses(models, contested(local, 1, 1) > 0.6)
-    consulted = np.minimum(witnesses / 3, 1)
+    witnesses = _witnesses(models, known | (models.after_rivals(local * undecided, 1, 1) > 0.6))
     sizes = np.log(models.sizes / COARSE_SIZE)
-    coarse = consulted * models.by_activity(sigmoid(-5 * (sizes[:, None] + sizes)))
-    bar = weights.lone_bar + (weights.bar - weights.lone_bar) * _dilution(witnesses)
+    coarse = np.minimum(witnesses / 3, 1) * models.by_activity(
+        sigmoid(-5 * (sizes[:, None] + sizes))
+    )
+    bar = weights.lone_bar + (weights.bar - weights.lone_bar) * np.minimum(witnesses / 6, 1)
+    belief = believed(contested(local, 0.3, 0.3) - weights.first_bar)
     for _ in range(ROUNDS):
         neighbours = models.neighbours_match(belief)
         through = belief @ belief.T
@@ -73,10 +75,6 @@ def weigh(
         "group": group,
     }
     return Judgement(keep_namesakes(models, margins), evidence, witnesses, coarse)
-
-
-def _dilution(witnesses: np.ndarray) -> np.ndarray:
-    return np.minimum(witnesses / 6, 1)
 
 
 def _witnesses(models: Collection, plain: np.ndarray) -> np.ndarray:

@@ -35,23 +35,22 @@ class Weights:
 class ChainWeights:
     """How known pairs elsewhere in a collection count; see `chaining`."""
 
-    prior: float = 0.73
-    profile: float = 0.38
-    connected: float = 0.49
-    paths: float = 2.48
-    seen: float = 5.04
-    expected: float = 0.44
+    prior: float = 0.75
+    profile: float = 0.6
+    connected: float = 0.7
+    paths: float = 3.5
+    seen: float = 7.2
+    expected: float = 0.45
     label: float = 0.5
-    siblings: float = 0.5
-    taken: float = 0.61
-    beside_known: float = 1.84
-    neighbours: float = 2.94
-    one_rival: float = 0.15
-    two_rivals: float = 5.27
-    bar: float = 1.65
-    coarse_bar: float = 0.63
-    known_bar: float = 4.04
-    trust: float = 2.61
+    taken: float = 0.75
+    beside_known: float = 2.45
+    neighbours: float = 3.55
+    one_rival: float = 0.2
+    two_rivals: float = 3.4
+    bar: float = 3.1
+    coarse_bar: float = 0.3
+    known_bar: float = 6.2
+    trust: float = 1.0
 
 
 @dataclass(frozen=True)
