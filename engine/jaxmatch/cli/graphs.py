@@ -35,18 +35,18 @@ learning = options.together(
     options.seed,
     options.device,
 )
+FORMATS = (
+    "Graphs are read from a TU folder or zip, GraphML, GXL, a table of edges or SMILES, "
+    "adjacency matrices, SDF, or a folder of such files."
+)
 
 
-@click.group("graphs")
+@click.group("graphs", epilog=FORMATS)
 def command() -> None:
-    """Classify graphs, and find the most similar ones.
-
-    DATA, LIBRARY and QUERY are a TU folder or zip, GraphML, GXL, a table of edges or SMILES,
-    adjacency matrices, SDF, or a folder of such files.
-    """
+    """Classify graphs, and find the most similar ones."""
 
 
-@command.command()
+@command.command(epilog=FORMATS)
 @click.argument("data", type=PATH)
 @options.output(help="The model file to write.", required=True)
 @learning
@@ -57,7 +57,8 @@ def train(data: Path, output: Path, method: str, trees: int, seed: int, **names:
     graphs, y = _classified(data, names)
     from jaxmatch.graphs import GraphClassifier
 
-    model = GraphClassifier(method, n_trees=trees, random_state=seed).fit(graphs, y)
+    with progress("Training"):
+        model = GraphClassifier(method, n_trees=trees, random_state=seed).fit(graphs, y)
     model.save(output)
     note(
         f"{len(graphs):,} graphs, {len(model.classes_)} classes, cascade depth {model.n_levels_}, "
@@ -65,7 +66,7 @@ def train(data: Path, output: Path, method: str, trees: int, seed: int, **names:
     )
 
 
-@command.command()
+@command.command(epilog=FORMATS)
 @click.argument("model", type=PATH)
 @click.argument("data", type=PATH)
 @options.output(WRITERS)
@@ -79,7 +80,7 @@ def predict(model: Path, data: Path, output: Path | None, **names: Any) -> None:
     classifier = GraphClassifier.load(model)
 
     def tables() -> Iterator[Columns]:
-        with progress("graphs") as advance:
+        with progress("Classifying graphs") as advance:
             for graphs, _ in stream_graphs(data, **names):
                 chances = classifier.predict_proba(graphs)
                 shown = chances.round(6)
@@ -94,10 +95,15 @@ def predict(model: Path, data: Path, output: Path | None, **names: Any) -> None:
     _emit_parts(tables(), output, brief=("graph", "class", "score"))
 
 
-@command.command()
+@command.command(epilog=FORMATS)
 @click.argument("data", type=PATH)
-@options.output(WRITERS)
-@click.option("--folds", type=click.IntRange(2), default=GraphSettings.folds, help="Folds.")
+@options.output((*WRITERS, options.PAGE))
+@click.option(
+    "--folds",
+    type=click.IntRange(2),
+    default=GraphSettings.folds,
+    help="Parts that DATA is split into.",
+)
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Repeats, with further seeds.")
 @learning
 @reading
@@ -118,6 +124,10 @@ def evaluate(
 
     model = GraphClassifier(method, n_trees=trees)
     result = cross_validate(graphs, y, model, folds=folds, repeats=repeats, seed=seed)
+    if output and options.is_page(output):
+        options.save(result, output)
+        note(f"Accuracy {result.accuracies.mean():.3f}; confusion matrix written to {output}")
+        return
     shares = {
         "accuracy": result.accuracies.mean(),
         "std": result.accuracies.std(ddof=1),
@@ -132,35 +142,38 @@ def evaluate(
     emit({name: [value] for name, value in row.items()}, output)
 
 
-@command.command()
+@command.command(epilog=FORMATS)
 @click.argument("library", type=PATH)
 @options.output(help="The index file to write.", required=True)
 @reading
 def index(library: Path, output: Path, **names: Any) -> None:
     """Index LIBRARY once, so that `nearest` reads and encodes only its query."""
-    from jaxmatch.graphs import GraphLibrary, read_graphs
-
     refuse_overwrite(output, library)
-    indexed = GraphLibrary.build(*read_graphs(library, **names))
+    indexed, _ = _indexed(library, names)
     indexed.save(output)
     note(f"{len(indexed):,} graphs indexed in {output}")
 
 
-@command.command()
+@command.command(epilog=FORMATS)
 @click.argument("library", type=PATH)
 @click.argument("query", type=PATH)
-@options.output(WRITERS)
+@options.output((*WRITERS, options.PAGE))
 @click.option(
-    "-k", "--top-k", type=click.IntRange(1), default=GraphSettings.top_k, help="Matches a query."
+    "-k",
+    "--top-k",
+    type=click.IntRange(1),
+    metavar="K",
+    default=GraphSettings.top_k,
+    help="List each query's K nearest graphs.",
 )
-@options.threshold
+@click.option("--threshold", type=click.FloatRange(0, 1), default=0.0, help="Lowest score kept.")
 @reading
 def nearest(
     library: Path,
     query: Path,
     output: Path | None,
     top_k: int,
-    threshold: float | None,
+    threshold: float,
     **names: Any,
 ) -> None:
     """List the graphs in LIBRARY most like each graph in QUERY.
@@ -174,15 +187,23 @@ def nearest(
 
     refuse_overwrite(output, library, query)
     if is_saved(library):
-        indexed = GraphLibrary.load(library)
+        indexed, held = GraphLibrary.load(library), None
     else:
-        indexed = GraphLibrary.build(*read_graphs(library, **names))
+        indexed, held = _indexed(library, names)
+    if output and options.is_page(output):
+        from jaxmatch.report import Neighbours
+
+        queries, _ = read_graphs(query, **names)
+        options.save(Neighbours(indexed, queries, held, top_k, threshold), output)
+        note(f"{len(queries):,} queries and their neighbours written to {output}")
+        return
+    del held  # Only a page draws them.
 
     def tables() -> Iterator[Columns]:
-        with progress("queries") as advance:
+        with progress("Answering queries") as advance:
             for graphs, _ in stream_graphs(query, **names):
                 scores, indices = indexed.nearest(graphs, top_k)
-                rows, ranks = np.nonzero(scores >= (threshold or 0))
+                rows, ranks = np.nonzero(scores >= threshold)
                 found = indices[rows, ranks]
                 yield {
                     "query": graphs.names[rows].tolist(),
@@ -195,11 +216,21 @@ def nearest(
     _emit_parts(tables(), output)
 
 
+def _indexed(library: Path, names: dict[str, Any]) -> tuple[Any, Any]:
+    """A library's index, and its graphs."""
+    from jaxmatch.graphs import GraphLibrary, read_graphs
+
+    with progress("Indexing graphs"):
+        graphs, classes = read_graphs(library, **names)
+        return GraphLibrary.build(graphs, classes), graphs
+
+
 def _classified(data: Path, names: dict[str, Any]) -> tuple[Any, Any]:
     """Graphs that all have a class, and not all the same one."""
     from jaxmatch.graphs import read_graphs
 
-    graphs, y = read_graphs(data, **names)
+    with progress("Reading graphs"):
+        graphs, y = read_graphs(data, **names)
     if y is None:
         raise InputError(f"{data}: the graphs have no classes; --target names their column or key")
     if len(unclassed := graphs.names[y.astype(str) == ""]):
