@@ -38,9 +38,9 @@ def listed(path):
         return list(csv.DictReader(stream))
 
 
-def start(jobs, output, *options, **popen):
+def start(jobs, output, *options, under=()):
     line = [sys.executable, "-m", "jaxmatch", "batch", jobs, "-o", output, "--encoder", "none"]
-    return subprocess.Popen([*line, *options], stderr=subprocess.PIPE, text=True, **popen)
+    return subprocess.Popen([*under, *line, *options], stderr=subprocess.PIPE, text=True)
 
 
 def wait_for(condition, run):

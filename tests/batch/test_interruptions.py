@@ -1,7 +1,6 @@
 """Real runs that are killed, lose a worker or run out of room."""
 
 import pickle
-import resource
 import signal
 import time
 from contextlib import suppress
@@ -57,11 +56,10 @@ def test_a_run_that_is_killed_twice_resumes(many, tmp_path):
 
 
 def test_a_run_that_cannot_write_stops_and_resumes(many, tmp_path):
-    def limit():  # The ledger's write fails in mid-line, as on a full disk.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
-
+    # No file may pass 32 kB, so the ledger's write fails in mid-line, as on a full disk.
+    limit = "bash", "-c", 'ulimit -f 32 && exec "$@"', "-"
     jobs, expected = many
-    with start(jobs, tmp_path, "--workers", "2", preexec_fn=limit) as run:
+    with start(jobs, tmp_path, "--workers", "2", under=limit) as run:
         message = run.stderr.read()
     assert run.returncode == 2
     assert "File too large" in message and "Traceback" not in message

@@ -23,6 +23,7 @@ from jaxmatch.process.model import ProcessModel
 from jaxmatch.process.profiles import Profile, profile_models
 from jaxmatch.process.readers import read_models
 from jaxmatch.process.settings import METHODS, PAPER_METHODS, THRESHOLDS, Settings
+from jaxmatch.runtime.blas import one_blas_thread
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.progress import note, progress
@@ -85,6 +86,8 @@ class Matcher:
             raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
         check_selection(self.threshold, self.top_k, self.cardinality or "m:n")
 
+    # Threads change how BLAS rounds, and a result must not depend on the cores at hand.
+    @one_blas_thread()
     def match(
         self, profiles: Sequence[Profile], decisions: Mapping[Pair, Decisions], encoder: str | None
     ) -> Alignment:
@@ -116,6 +119,7 @@ class Matcher:
         ordered = (part for pair in sorted(parts) if (part := parts[pair]))
         return Alignment.join([header, *ordered], method=self.method, encoder=encoder or "none")
 
+    @one_blas_thread()
     def match_together(
         self, pairs: Sequence[tuple[Sequence[Profile], Mapping[Pair, Decisions]]]
     ) -> dict[int, Alignment]:
