@@ -1,35 +1,12 @@
 """The forward pass of a BERT sentence encoder, on labels packed end to end without padding."""
 
-from typing import NamedTuple
-
 import jax
 import jax.numpy as jnp
 from jax import Array
 
+from jaxmatch_kernels.encoder_weights import Affine, Layer, Weights
+
 _EXACT = jax.lax.Precision.HIGHEST
-
-
-class Affine(NamedTuple):
-    """A dense layer, `weight[out, in]`, or a layer norm, `weight[width]`."""
-
-    weight: Array
-    bias: Array
-
-
-class Layer(NamedTuple):
-    query: Affine
-    key: Affine
-    value: Affine
-    attended: Affine
-    attended_norm: Affine
-    expand: Affine
-    contract: Affine
-    output_norm: Affine
-
-
-class Weights(NamedTuple):
-    input_norm: Affine
-    layers: tuple[Layer, ...]
 
 
 def encode(

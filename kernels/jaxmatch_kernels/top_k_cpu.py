@@ -13,11 +13,11 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from jaxmatch_kernels.lanes import LANES, aligned, fill, fused, load, maximum, splat, store
+from jaxmatch_kernels.lanes import LANES, aligned, fill, fused, load, maximum, store
 from jaxmatch_kernels.native import native
+from jaxmatch_kernels.register_tile import ROWS, products, to_panels
 
 MOST_ITEMS = 1 << 32
-_ROWS = 6
 _EMPTY = ~0x7F800000 << 32  # The key of -inf.
 
 
@@ -32,61 +32,45 @@ def _above(_: Any, a: Any, b: Any) -> Any:
     return types.int64(a, b), build
 
 
-@native
 def best_keys(
     queries: np.ndarray, items: np.ndarray, first: int, k: int
 ) -> tuple[np.ndarray, bool]:
     """Each query's k best keys, int64[queries, k] in no order, and whether they can be trusted.
 
-    Both arrays are contiguous float32, and items are numbered from `first`. NaN or infinity among
+    Both arrays are float32. Items are contiguous, and numbered from `first`. NaN or infinity among
     the items spoils the first query's scores, so only those are watched for it.
     """
-    count, width = queries.shape
-    lanes = -(-count // LANES) * LANES
-    panels, bars, scores = aligned(lanes * width), aligned(lanes), aligned(_ROWS * LANES)
-    panels[:] = 0
-    for query in range(count):
-        for step in range(width):
-            panels[(query // LANES * width + step) * LANES + query % LANES] = queries[query, step]
+    heaps = np.full((len(queries), k), _EMPTY, np.int64)
+    return heaps, _search(to_panels(queries), items, first, heaps)
+
+
+@native
+def _search(panels: np.ndarray, items: np.ndarray, first: int, heaps: np.ndarray) -> bool:
+    count, flat, spoiled = len(heaps), items.reshape(-1), fill(0)
+    bars, scores = aligned(count + LANES), aligned(ROWS * LANES)
     bars[:count], bars[count:] = -np.inf, np.inf
-    heaps, flat = np.full((count, k), _EMPTY, np.int64), items.reshape(-1)
     bits, bar_bits = scores.view(np.int32), bars.view(np.int32)
-    spoiled, last = fill(0), len(items) - 1
-    for item in range(0, len(items), _ROWS):
-        # Rows past the end repeat the last item, and are never offered.
-        at, bt, ct = item * width, min(item + 1, last) * width, min(item + 2, last) * width
-        dt, et = min(item + 3, last) * width, min(item + 4, last) * width
-        ft = min(item + 5, last) * width
-        for panel in range(0, lanes, LANES):
-            a = b = c = d = e = f = fill(0)
-            for step in range(width):
-                column = load(panels, panel * width + step * LANES)
-                a = fused(splat(flat, at + step), column, a)
-                b = fused(splat(flat, bt + step), column, b)
-                c = fused(splat(flat, ct + step), column, c)
-                d = fused(splat(flat, dt + step), column, d)
-                e = fused(splat(flat, et + step), column, e)
-                f = fused(splat(flat, ft + step), column, f)
+    for item in range(0, len(items), ROWS):
+        for panel in range(0, count, LANES):
+            a, b, c, d, e, f = products(flat, item, len(items) - 1, items.shape[1], panels, panel)
             if panel == 0:
                 for sums in (a, b, c, d, e, f):
                     spoiled = fused(sums, fill(0), spoiled)
             best = maximum(maximum(maximum(a, b), maximum(c, d)), maximum(e, f))
             hits = _above(best, load(bars, panel))
-            if hits != 0:
-                for row, sums in enumerate((a, b, c, d, e, f)):
-                    store(scores, row * LANES, sums)
-                while hits != 0:
-                    lane = _lowest_bit(hits)
-                    hits &= hits - 1
-                    query = panel + lane
-                    for row in range(min(_ROWS, len(items) - item)):
-                        if scores[row * LANES + lane] > bars[query]:
-                            key = (
-                                _flip(bits[row * LANES + lane]) << 32
-                                | MOST_ITEMS - 1 - first - item - row
-                            )
-                            bar_bits[query] = _replace_worst(heaps, query, key)
-    return heaps, _above(spoiled, fill(0)) == 0
+            if hits == 0:
+                continue
+            for row, sums in enumerate((a, b, c, d, e, f)):
+                store(scores, row * LANES, sums)
+            while hits != 0:
+                lane = _lowest_bit(hits)
+                hits &= hits - 1
+                for row in range(min(ROWS, len(items) - item)):
+                    if scores[row * LANES + lane] > bars[panel + lane]:
+                        place = MOST_ITEMS - 1 - (first + item + row)
+                        key = _flip(bits[row * LANES + lane]) << 32 | place
+                        bar_bits[panel + lane] = _replace_worst(heaps, panel + lane, key)
+    return _above(spoiled, fill(0)) == 0
 
 
 @intrinsic

@@ -46,7 +46,7 @@ def on_cores(queries: np.ndarray, items: np.ndarray, k: int) -> tuple[np.ndarray
 
     if len(items) > MOST_ITEMS:
         raise InputError(f"at most {MOST_ITEMS:,} items can be searched at once")
-    queries, items = np.ascontiguousarray(queries), np.ascontiguousarray(items)
+    items = np.ascontiguousarray(items)
     panels = -(-len(queries) // LANES)
     workers = min(cores(), 1 + panels * LANES * items.size // THREAD_WORK)
     most = max(1, TILE_BYTES // (LANES * (4 * items.shape[1] + 8 * k)))

@@ -1,10 +1,11 @@
-"""Labels to unit vectors with a BERT sentence encoder. JAX is imported only on a cache miss."""
+"""Labels to unit vectors with a BERT sentence encoder. A kernel is loaded only on a cache miss."""
 
 import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,15 @@ import numpy as np
 from safetensors import safe_open
 
 from jaxmatch.labels.cache import VectorCache
+from jaxmatch.labels.forward import forward, placed
 from jaxmatch.labels.pretrained import NEEDED, default_encoder, locate
-from jaxmatch.runtime.buckets import bucket
-from jaxmatch.runtime.devices import devices
+from jaxmatch.runtime.devices import devices, on_cpu
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.progress import progress
-from jaxmatch.runtime.tiles import map_tiles, slices
+from jaxmatch.runtime.tiles import slices
+from jaxmatch_kernels.encoder_weights import Affine, Layer, Weights
 
-ROW_TOKENS = 32
-TILE_TOKENS = 512
+CHUNK_TOKENS = 1 << 15
 CHUNK_LABELS = 4096
 _LAYER_PARTS = (
     "attention.self.query",
@@ -99,37 +100,23 @@ class _Model:
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         cleaned = [text.strip().encode(errors="replace").decode() for text in texts]
         tokens = [each.ids for each in self._tokenizer.encode_batch_fast(cleaned)]
-        widths = np.array([bucket(len(each), ROW_TOKENS) for each in tokens])
-        sums = np.empty((len(texts), self.width), np.float32)
-        for width in np.unique(widths).tolist():
-            chosen = np.flatnonzero(widths == width)
-            for part in slices(len(chosen), CHUNK_LABELS * 8 // width):
-                sums[chosen[part]] = self._token_sums([tokens[i] for i in chosen[part]], width)
+        # A few long labels must not make a chunk's tokens outgrow the memory.
+        parts = np.cumsum([len(each) for each in tokens]) // CHUNK_TOKENS
+        cuts = [0, *(np.flatnonzero(np.diff(parts)) + 1).tolist(), len(tokens)]
+        sums = np.vstack([self._token_sums(tokens[start:end]) for start, end in pairwise(cuts)])
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
-    def _token_sums(self, tokens: Sequence[Sequence[int]], row_tokens: int) -> np.ndarray:
-        from jaxmatch_kernels.encoder import encode
-
+    def _token_sums(self, tokens: Sequence[Sequence[int]]) -> np.ndarray:
         lengths = np.array([len(each) for each in tokens])
-        starts, rows = pack(lengths, row_tokens)
-        firsts = np.cumsum(lengths) - lengths
-        owners = np.repeat(np.arange(len(tokens)), lengths)
-        positions = np.arange(len(owners)) - firsts[owners]
-        slots = starts[owners] + positions
-        embedded = np.zeros((rows * row_tokens, self.width), np.float32)
-        embedded[slots] = self._embed(np.concatenate(tokens), positions)
-        segments = np.zeros(rows * row_tokens, np.int32)
-        segments[slots] = owners + 1
-        tile = max(1, TILE_TOKENS // row_tokens)
-        hidden = map_tiles(
-            encode,
-            [embedded.reshape(rows, row_tokens, -1), segments.reshape(rows, row_tokens)],
+        starts = np.cumsum(lengths) - lengths
+        positions = np.arange(lengths.sum()) - np.repeat(starts, lengths)
+        hidden = forward(
+            self._embed(np.concatenate(tokens), positions),
+            lengths,
             self._weights(),
-            tile=tile,
-            smallest=tile,
             heads=self.config["num_attention_heads"],
             epsilon=self.config["layer_norm_eps"],
-        ).reshape(-1, self.width)
+        )
         sums = np.zeros((len(tokens), self.width), np.float32)
         for position in range(lengths.max()):
             longer = np.flatnonzero(lengths > position)
@@ -146,23 +133,20 @@ class _Model:
             kind = file.get_tensor("embeddings.token_type_embeddings.weight")[0]
         return words.astype(np.float32)[which] + (places.astype(np.float32) + kind)[positions]
 
-    def _weights(self) -> Any:
-        import jax
-
-        from jaxmatch_kernels.encoder import Affine, Layer, Weights
-
+    def _weights(self) -> Weights:
         def affine(name: str) -> Affine:
             parts = (file.get_tensor(f"{name}.{part}") for part in Affine._fields)
-            return Affine(*(jax.device_put(np.asarray(part, np.float32)) for part in parts))
+            return Affine(*(np.asarray(part, np.float32) for part in parts))
 
-        if devices() not in self._placed:
+        where = None if on_cpu() else devices()
+        if where not in self._placed:
             with self._tensors() as file:
                 layers = tuple(
                     Layer(*(affine(f"encoder.layer.{number}.{part}") for part in _LAYER_PARTS))
                     for number in range(self.config["num_hidden_layers"])
                 )
-                self._placed[devices()] = Weights(affine("embeddings.LayerNorm"), layers)
-        return self._placed[devices()]
+                self._placed[where] = placed(Weights(affine("embeddings.LayerNorm"), layers))
+        return self._placed[where]
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -190,22 +174,3 @@ class _Model:
             yield
         except Exception as error:  # tokenizers raises a bare Exception.
             raise InputError(f"{self.folder}: not a usable encoder: {error}") from error
-
-
-def pack(lengths: np.ndarray, row_tokens: int) -> tuple[np.ndarray, int]:
-    """Each label's first slot in rows of `row_tokens`, and the number of rows.
-
-    Labels go longest first into the row that they fill best, which leaves almost no gaps.
-    """
-    starts = np.empty(len(lengths), np.int64)
-    gaps: list[list[int]] = [[] for _ in range(row_tokens + 1)]  # Where gaps of each size start.
-    rows = 0
-    for label in np.argsort(-lengths, kind="stable").tolist():
-        length = int(lengths[label])
-        size = next((size for size in range(length, row_tokens) if gaps[size]), row_tokens)
-        if size == row_tokens:
-            gaps[size].append(rows * row_tokens)
-            rows += 1
-        starts[label] = start = gaps[size].pop()
-        gaps[size - length].append(start + length)
-    return starts, rows

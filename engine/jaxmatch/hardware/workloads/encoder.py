@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-import jax
 import numpy as np
 from scipy.special import erf, softmax
 
 from jaxmatch.hardware.workloads.workload import Workload, deviation
-from jaxmatch.labels.encoder import ROW_TOKENS, TILE_TOKENS, pack
-from jaxmatch.runtime.tiles import map_tiles
-from jaxmatch_kernels.encoder import Affine, Layer, Weights, encode
+from jaxmatch.labels.forward import forward, placed
+from jaxmatch_kernels.encoder_weights import Affine, Layer, Weights
 
 LAYERS, WIDTH, HEADS = 6, 384, 12
 
@@ -34,38 +32,25 @@ class Encoding(Workload):
         self.traffic = 4 * (dense + 2 * WIDTH * tokens)
 
     def _norm(self) -> Affine:
-        return Affine(1 + self.normal(WIDTH) / 10, self.normal(WIDTH) / 10)  # type: ignore[arg-type]
+        return Affine(1 + self.normal(WIDTH) / 10, self.normal(WIDTH) / 10)
 
     def _layer(self) -> Layer:
         def dense(outputs: int = WIDTH, inputs: int = WIDTH) -> Affine:
-            weight: Any = self.normal(outputs, inputs) / np.float32(inputs**0.5)
+            weight = self.normal(outputs, inputs) / np.float32(inputs**0.5)
             return Affine(weight, weight[:, 0].copy())
 
         wide = dense(4 * WIDTH), dense(inputs=4 * WIDTH)
         return Layer(dense(), dense(), dense(), dense(), self._norm(), *wide, self._norm())
 
     def call(self, rows: int) -> Callable[[], Any]:
-        """The answer is each label's `[tokens, WIDTH]`. Tiles are those of `Encoder`."""
-        starts, count = pack(self.lengths[:rows], ROW_TOKENS)
-        places = list(map(slice, starts, starts + self.lengths[:rows]))
-        embedded = np.zeros((count * ROW_TOKENS, WIDTH), np.float32)
-        segments = np.zeros(count * ROW_TOKENS, np.int32)
-        for label, place in enumerate(places):
-            embedded[place], segments[place] = self.labels[label], label + 1
-        packed = [embedded.reshape(count, ROW_TOKENS, WIDTH), segments.reshape(count, ROW_TOKENS)]
-        weights, tile = jax.device_put(self.weights), TILE_TOKENS // ROW_TOKENS
-
-        def run() -> list[np.ndarray]:
-            hidden = map_tiles(encode, packed, weights, tile=tile, smallest=tile, heads=HEADS)
-            tokens = hidden.reshape(-1, WIDTH)
-            return [tokens[place] for place in places]
-
-        return run
+        embedded, weights = np.vstack(self.labels[:rows]), placed(self.weights)
+        return lambda: forward(embedded, self.lengths[:rows], weights, heads=HEADS)
 
     def error(self, answer: Any) -> float:
         rows = self.sample(3)
         expected = [plain_encode(self.labels[row], self.weights) for row in rows]
-        return deviation(np.vstack([answer[row] for row in rows]), np.vstack(expected))
+        found = np.split(answer, self.lengths.cumsum())
+        return deviation(np.vstack([found[row] for row in rows]), np.vstack(expected))
 
 
 def plain_encode(embedded: np.ndarray, weights: Weights) -> np.ndarray:
