@@ -278,6 +278,10 @@ def same_classes(ours, theirs):
     assert (ours.argmax(1) == theirs.argmax(1))[clear].all()
 
 
+def same_vectors(ours, theirs):
+    assert deviation(ours, theirs) < 1e-4
+
+
 def same_partners(ours, theirs):
     def partners(vectors):
         mapped = vectors.activities[:, 0, :, None] + vectors.mapping[:, None, None]
@@ -294,6 +298,7 @@ def same_partners(ours, theirs):
         ("Viterbi", same_tags),
         ("ForestInference", same_classes),
         ("Alternating", same_partners),
+        ("Encoding", same_vectors),
     ],
 )
 def test_rankings_equal_the_cpus(size, monkeypatch, kind, same):
@@ -302,6 +307,12 @@ def test_rankings_equal_the_cpus(size, monkeypatch, kind, same):
     workload = kind(size(kind.core_batch, 5))
     with using("cpu"):
         expected = workload.call(workload.batch)()
-    for module in ("alignment.search", "records.decoding", "graphs.rows", "process.learning"):
+    for module in (
+        "alignment.search",
+        "records.decoding",
+        "graphs.rows",
+        "process.learning",
+        "labels.forward",
+    ):
         monkeypatch.setattr(f"jaxmatch.{module}.on_cpu", lambda: False)
     same(workload.call(workload.batch)(), expected)

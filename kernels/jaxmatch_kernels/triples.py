@@ -11,9 +11,12 @@ from jax import Array
 
 def rotate(subjects: Array, relations: Array) -> Array:
     """The complex product `s * w`. Its inner product with an object is the triple's score."""
+    return jnp.concatenate(_product(subjects, relations), -1)
+
+
+def _product(subjects: Array, relations: Array) -> tuple[Array, Array]:
     (s_real, s_imag), (w_real, w_imag) = jnp.split(subjects, 2, -1), jnp.split(relations, 2, -1)
-    parts = [w_real * s_real - w_imag * s_imag, w_real * s_imag + w_imag * s_real]
-    return jnp.concatenate(parts, -1)
+    return w_real * s_real - w_imag * s_imag, w_real * s_imag + w_imag * s_real
 
 
 def score(subjects: Array, relations: Array, objects: Array) -> Array:
@@ -22,7 +25,11 @@ def score(subjects: Array, relations: Array, objects: Array) -> Array:
     >>> float(score(jnp.array([1.0, 2.0]), jnp.array([0.0, 1.0]), jnp.array([3.0, 1.0])))
     -5.0
     """
-    return (rotate(subjects, relations) * objects).sum(-1)
+    real, imaginary = _product(subjects, relations)
+    o_real, o_imag = jnp.split(objects, 2, -1)
+    terms = real * o_real + imaginary * o_imag
+    # On a CPU, XLA fuses the terms into a product with ones, but stores them all before a `sum`.
+    return jnp.matmul(terms, jnp.ones(terms.shape[-1], terms.dtype), precision="highest")
 
 
 def score_all(subjects: Array, relations: Array, entities: Array) -> Array:

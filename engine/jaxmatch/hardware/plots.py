@@ -9,7 +9,7 @@ from jaxmatch.hardware.results import Results
 from jaxmatch.hardware.tables import scaled
 
 LEFT, RIGHT, TOP, BOTTOM = 64, 20, 12, 42
-_LINE, _LETTER = 13, 7
+GAP, _LINE, _LETTER = 14, 13, 7
 
 
 class Mark(NamedTuple):
@@ -69,7 +69,7 @@ def roofline(runs: Mapping[str, Results]) -> Plot:
     roofs = [(n, roof) for n, results in enumerate(runs.values()) for roof in results.ceilings]
     reach = [mark.x for mark in marks] + [roof.matmul / roof.bandwidth for _, roof in roofs]
     left = 10 ** math.floor(math.log10(min(reach) / 2))
-    right = 10 ** math.ceil(math.log10(max(reach) * 3))
+    right = 10 ** math.ceil(math.log10(max(reach) * 5))
     lines = [
         [
             Mark(x, min(x * roof.bandwidth, roof.matmul), number)
@@ -124,16 +124,17 @@ def _plot(
 
 
 def _apart(marks: Sequence[Mark]) -> list[Mark]:
-    """Show each label once, below its mark, and lower where it would cover another."""
+    """Show each label once, right of its mark, and lower where it would cover a mark or a label."""
+    taken = [(mark.x - 4, mark.x + 4, mark.y) for mark in marks]
     done: list[Mark] = []
     for mark in sorted(marks, key=lambda each: each.y):
-        label, drop = "" if mark.label in {each.label for each in done} else mark.label, 18
-        while label and any(
-            abs(other.x - mark.x) < _LETTER * (len(other.label) + len(label)) / 2
-            and abs(other.y + other.drop - mark.y - drop) < _LINE
-            for other in done
-            if other.label
-        ):
-            drop += _LINE
+        label, drop = "" if mark.label in {each.label for each in done} else mark.label, _LINE / 2
+        start, end = mark.x + GAP, mark.x + GAP + _LETTER * len(label)
+        if label:
+            while any(
+                a < end and start < b and abs(y - mark.y - drop) < _LINE for a, b, y in taken
+            ):
+                drop += 1
+            taken.append((start, end, mark.y + drop))
         done.append(mark._replace(label=label, drop=drop))
     return done
