@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from jaxmatch.runtime.lazy import exports
+from jaxmatch.runtime.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from jaxmatch.alignment.evaluation import evaluate as evaluate
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from jaxmatch.report import save_report as save_report
     from jaxmatch.runtime.errors import InputError as InputError
 
-__version__ = "0.1.0"
 
 _MODULES = {
     "Alignment": "alignment.result",

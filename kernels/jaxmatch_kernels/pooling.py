@@ -71,8 +71,8 @@ def _backward(saved: tuple[Array, Array], gradients: Array) -> tuple[Array, None
     places = jnp.full(len(nodes), len(children), jnp.int32)
     places = places.at[children].set(jnp.arange(len(children), dtype=jnp.int32))
     parents = take(jnp.concatenate([inner, inner, jnp.zeros(1, jnp.int32)]), places)
-    shares = _shares(take(nodes, subjects), relations, take(nodes, objects))
-    shares = jnp.concatenate([*shares, jnp.zeros_like(nodes[:1])])
+    both = _shares(take(nodes, subjects), relations, take(nodes, objects))
+    shares = jnp.concatenate([*both, jnp.zeros_like(nodes[:1])])
 
     def fetch(totals: Array, node: Array) -> tuple[Array, None]:
         def at(rows: Array) -> Array:

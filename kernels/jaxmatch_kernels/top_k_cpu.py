@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from jaxmatch_kernels.lanes import LANES, aligned, fill, fused, load, maximum, store
+from jaxmatch_kernels.lanes import LANES, aligned, fill, fused, intrinsic, load, maximum, store
 from jaxmatch_kernels.native import native
 from jaxmatch_kernels.register_tile import ROWS, products, to_panels
 

@@ -27,7 +27,8 @@ class Decisions(NamedTuple):
 
     def including(self, candidates: Candidates) -> Candidates:
         """The candidates, and the known pairs that were not among them."""
-        return union(candidates, Candidates(*self.known.T, np.ones(len(self.known), np.float32)))
+        sources, targets = self.known.T
+        return union(candidates, Candidates(sources, targets, np.ones(len(sources), np.float32)))
 
 
 def read_decisions(

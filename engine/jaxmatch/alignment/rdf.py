@@ -70,5 +70,5 @@ def write_rdf(alignment: "Alignment", path: StrPath) -> None:
         if match.known:
             add(cell, "known", "true", OURS)
     with atomic_output(path) as scratch:
-        text = etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
-        scratch.write_bytes(text)
+        data = etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
+        scratch.write_bytes(data)

@@ -81,5 +81,5 @@ def on_devices(queries: np.ndarray, items: np.ndarray, k: int) -> tuple[np.ndarr
         scores = np.hstack([scores, more])
         indices = np.hstack([indices, places.astype(np.int64) + part.start])
         best = np.argsort(-scores, kind="stable")[:, :k]
-        scores, indices = (np.take_along_axis(each, best, 1) for each in (scores, indices))
+        scores, indices = np.take_along_axis(scores, best, 1), np.take_along_axis(indices, best, 1)
     return scores, indices

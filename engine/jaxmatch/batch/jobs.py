@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jaxmatch import __version__
 from jaxmatch.batch.settings import OPTIONS, OPTIONS_OF, USUAL, Options, located, parse_options
 from jaxmatch.runtime.errors import InputError, file_errors
 from jaxmatch.runtime.folders import distinct_names
 from jaxmatch.runtime.progress import note
 from jaxmatch.runtime.tables import Table, read_table
+from jaxmatch.runtime.version import __version__
 
 _HEADINGS = {
     "job": ("job", "任务"),

@@ -17,7 +17,7 @@ from jaxmatch.batch.worker import Worker
 from jaxmatch.runtime.devices import cores, on_cpu, using
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.progress import note, progress
-from jaxmatch.runtime.table_output import write_table
+from jaxmatch.runtime.table_output import Columns, write_table
 
 RESULTS, FAILURES = "results.csv", "failures.csv"
 
@@ -147,7 +147,7 @@ def _write_lists(
     counts: dict[str, int | None],
     failures: Sequence[Failure],
 ) -> None:
-    columns = {"row": table.table.lines, **table.table.columns, "output": outputs}
+    columns: Columns = {"row": table.table.lines, **table.table.columns, "output": outputs}
     listed = {name: columns[name] for name in ("row", "job", "source", "target", "output")}
     write_table(listed | {"matches": [name and counts[name] for name in outputs]}, folder / RESULTS)
     causes = {name: [getattr(each, name) for each in failures] for name in Failure._fields}

@@ -7,8 +7,7 @@ import click
 
 from jaxmatch.alignment.selection import CARDINALITIES
 from jaxmatch.cli import options
-from jaxmatch.process.search_settings import BEST_MODELS
-from jaxmatch.process.settings import METHODS, Settings, Training
+from jaxmatch.process.settings import BEST_MODELS, METHODS, Settings, Training
 from jaxmatch.runtime.atomic import check_writable
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.progress import note

@@ -36,8 +36,8 @@ def learned_similarities(
         buckets[size, bucket(len(anchors), size)].append(number)
     found = {}
     for (size, room), numbers in buckets.items():
-        batch = ModelPair(
-            *map(np.stack, zip(*(_padded(pairs[n], size, room) for n in numbers), strict=True))
+        batch = ModelPair._make(
+            map(np.stack, zip(*(_padded(pairs[n], size, room) for n in numbers), strict=True))
         )
         vectors = learn(batch, kind, training, seed)
         tile = _tile(batch)
@@ -72,19 +72,19 @@ def on_cores(pairs: ModelPair, kind: str, training: Training, seed: int) -> Vect
     from jaxmatch_kernels.alternating_cpu import fit_into
 
     def run(rows: slice) -> Vectors:
-        some = ModelPair(*(np.array(each[rows]) for each in pairs))
+        some = jax.tree.map(lambda each: np.array(each[rows]), pairs)
         start, negatives = draws(some, kind, training, seed)
-        vectors = Vectors(*(np.repeat(each[None], len(negatives), 0) for each in start))
+        vectors = jax.tree.map(lambda each: np.repeat(each[None], len(negatives), 0), start)
         fit_into(vectors, some, negatives, _rates(training))
         return vectors
 
     tiles = spread(run, slices(len(pairs.triples), _tile(pairs)))
-    return Vectors(*map(np.concatenate, zip(*tiles, strict=True)))
+    return jax.tree.map(lambda *parts: np.concatenate(parts), *tiles)
 
 
 def draws(pairs: ModelPair, kind: str, training: Training, seed: int) -> tuple[Any, np.ndarray]:
     """The start and the negatives that `learn` uses, for at most a tile of pairs."""
-    padded = ModelPair(*(pad(each, _tile(pairs)) for each in pairs))
+    padded = jax.tree.map(lambda each: pad(each, _tile(pairs)), pairs)
     start, negatives = jax.device_get(_draw(padded, np.uint32(seed), **_shape(kind, training)))
     return start, negatives[: len(pairs.triples)]
 

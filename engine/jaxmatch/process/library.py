@@ -235,7 +235,7 @@ def sketch_of(profile: Profile) -> np.ndarray:
     parts = [np.bincount(codes % STEM_SLOTS, (codes >> 31) * 2.0 - 1, STEM_SLOTS)]
     if profile.meanings is not None:
         parts.append(profile.meanings[: len(profile)].mean(0))
-    return np.concatenate([p / max(np.linalg.norm(p), 1e-9) for p in parts], dtype=np.float32)
+    return np.concatenate([p / np.linalg.norm(p).clip(1e-9) for p in parts], dtype=np.float32)
 
 
 def _key(encoder: Encoder | None) -> str:

@@ -16,8 +16,7 @@ from jaxmatch.process.matching import Matcher
 from jaxmatch.process.model import ProcessModel
 from jaxmatch.process.profiles import Profile, profile_models
 from jaxmatch.process.readers import read_model
-from jaxmatch.process.search_settings import BEST_MODELS, SPARE_MODELS
-from jaxmatch.process.settings import Settings
+from jaxmatch.process.settings import BEST_MODELS, SPARE_MODELS, Settings
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.progress import note
@@ -90,9 +89,10 @@ def search_processes(
         parts = []
         for rank, i in enumerate(order[:best], 1):
             decisions = {(0, 1): decided[0, rank]} if (0, rank) in decided else {}
-            found = matcher.match([asked, profiles[i]], decisions, chosen and chosen.name)
-            placed = {"rank": [rank] * len(found), "similarity": [similarities[i]] * len(found)}
-            parts.append(replace(found, columns=found.columns | placed))
+            found = matcher.match([asked, profiles[i]], decisions, chosen.name if chosen else None)
+            placed = {"rank": rank, "similarity": similarities[i]}
+            added = {name: [value] * len(found) for name, value in placed.items()}
+            parts.append(replace(found, columns=found.columns | added))
     ranking = {
         "rank": list(range(1, len(order) + 1)),
         "model": [names[i] for i in order],

@@ -7,6 +7,9 @@ from jaxmatch.runtime.errors import InputError
 PAPER_METHODS = ("direct", "translation", "linear")
 METHODS = ("auto", "labels", *PAPER_METHODS)
 THRESHOLDS = {"auto": 0.5, "labels": 0.7}
+BEST_MODELS = 10
+SPARE_MODELS = 30
+"""A search aligns so many models beyond twice those asked for, to correct the sketches' order."""
 
 
 @dataclass(frozen=True)

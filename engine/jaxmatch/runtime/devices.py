@@ -27,7 +27,7 @@ def devices() -> tuple[Any, ...]:
 
     if chosen := _chosen.get():
         return chosen
-    default = jax.config.jax_default_device
+    default = jax.default_device.value
     if isinstance(default, jax.Device):
         return (default,)
     return tuple(jax.local_devices(backend=default))

@@ -34,7 +34,7 @@ def load_model(
             if header.get("kind") != kind:
                 found = f"a {header['kind']}" if "kind" in header else "no jaxmatch model"
                 raise InputError(f"{path}: holds {found}, but a {kind} is needed")
-            if header.get("format") not in map(str, range(1, version + 1)):
+            if header.get("format") not in [str(each) for each in range(1, version + 1)]:
                 raise InputError(
                     f"{path}: saved in format {header.get('format')}, newer than format {version} "
                     "of this jaxmatch; upgrade jaxmatch"

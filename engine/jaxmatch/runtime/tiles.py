@@ -101,7 +101,7 @@ def map_tiles(
         shared = jax.device_put(shared, everywhere)
 
     def run(part: slice) -> Any:
-        padded = structure.unflatten([pad(leaf[part], size) for leaf in leaves])
+        padded = jax.tree.unflatten(structure, [pad(leaf[part], size) for leaf in leaves])
         real = part.stop - part.start
         return jax.tree.map(lambda out: np.asarray(out)[:real], compiled(padded, shared))
 
@@ -114,7 +114,7 @@ def map_tiles(
         results = results or [np.empty((count, *each.shape[1:]), each.dtype) for each in pieces]
         for whole, piece in zip(results, pieces, strict=True):
             whole[part] = piece
-    return layout.unflatten(results)
+    return jax.tree.unflatten(layout, results)
 
 
 @lru_cache(maxsize=256)

@@ -30,12 +30,13 @@ class Alternating(Workload):
         super().__init__(batch)
         self.training = Training(dimension=dimension, epochs=100)
         shuffled = self.random.random((batch, ACTIVITIES, 2)).argsort(1).astype(np.int32)
-        self.pairs = ModelPair(
+        parts = (
             np.array([[self._tree(), self._tree()] for _ in range(batch)], np.int32),
             np.full((batch, 2), ACTIVITIES, np.int32),
             shuffled[:, :ANCHORS].copy(),
             np.ones((batch, ANCHORS), np.float32),
         )
+        self.pairs = ModelPair._make(parts)
         triples, vectors = 2 * (ACTIVITIES - 1), 2 * ACTIVITIES + RELATIONS + 1
         epoch = 2 * dimension * (41 * triples + 12 * (vectors + 2 * ACTIVITIES))
         self.work, self.operations = batch, batch * self.training.epochs * epoch
