@@ -7,7 +7,8 @@ import pytest
 
 from jaxmatch import InputError
 from jaxmatch.labels.cache import VectorCache
-from jaxmatch.labels.encoder import Encoder, pack
+from jaxmatch.labels.encoder import Encoder
+from jaxmatch.labels.forward import pack
 from jaxmatch.labels.pretrained import ENGLISH, MULTILINGUAL
 
 LABELS = ["Check documents", "检查信号机", "", "send the letter " * 20]
