@@ -10,6 +10,7 @@ from jaxmatch import InputError, Tagger
 from jaxmatch.records import Sentence, Span, read_tagged
 from jaxmatch.records.segmenting import segment
 from jaxmatch.records.tagging import tagger as module
+from jaxmatch.records.tagging.remixing import remix
 from jaxmatch.records.tagging.spans import allowed_transitions, from_tags, span_scores, to_tags
 from jaxmatch.records.tagging.training import STEPS, _pieces
 from jaxmatch.records.tagging.vectors import read_vectors
@@ -146,9 +147,22 @@ def test_tags_round_trip_and_training_cuts_no_entity():
         for a, b, kind in each.spans
     ]
     assert from_tags(tags, 2).tolist() == expected
-    starts, lengths = _pieces(stream, tags)
+    starts, lengths = _pieces(tags, np.isin(np.arange(len(tags)), stream.word_offsets))
     assert (lengths.sum(), lengths.max() < STEPS) == (len(tags) - len(given), True)
     assert allowed_transitions(2)[-1, tags[starts]].all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_remixed_text_keeps_its_legal_tags_and_all_that_is_no_entity(seed):
+    texts = ["in North Hall 2 at noon", "Pump House", "", "by the Old Mill Yard", "at ten past one"]
+    spans = [[(3, 15, "P"), (19, 23, "T")], [(0, 10, "P")], [], [(7, 20, "P")], [(3, 15, "T")]]
+    given = [Sentence(*each) for each in zip(texts, spans, strict=True)] * 9
+    stream, tags = segment([each.text for each in given]), to_tags(given, "PT")
+    at = remix(tags, stream.word_offsets, 2, np.random.default_rng(seed))
+    assert allowed_transitions(2)[tags[at[:-1]], tags[at[1:]]].all()
+    assert (at[np.isin(tags[at], (0, 9))] == np.flatnonzero(np.isin(tags, (0, 9)))).all()
+    assert (from_tags(tags[at], 2)[:, 2] == from_tags(tags, 2)[:, 2]).all()
+    assert len(set("".join(stream.text[n] for n in at).split("\n"))) > len(texts)
 
 
 def test_f1_is_strict():

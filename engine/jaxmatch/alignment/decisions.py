@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxmatch.alignment.candidates import Candidates, Entities, union
+from jaxmatch.alignment.candidates import Entities
 from jaxmatch.alignment.pairs import read_pairs
 from jaxmatch.alignment.references import Pair, Reference
 from jaxmatch.runtime.errors import InputError
@@ -24,11 +24,6 @@ class Decisions(NamedTuple):
 
     known: np.ndarray = _NONE
     rejected: np.ndarray = _NONE
-
-    def including(self, candidates: Candidates) -> Candidates:
-        """The candidates, and the known pairs that were not among them."""
-        sources, targets = self.known.T
-        return union(candidates, Candidates(sources, targets, np.ones(len(sources), np.float32)))
 
 
 def read_decisions(

@@ -11,7 +11,6 @@ from jaxmatch.hardware.comparison import TOLERANCE, changes
 from jaxmatch.hardware.results import Results
 from jaxmatch.hardware.workloads import WORKLOADS
 from jaxmatch.runtime.atomic import check_writable
-from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.folders import distinct_names
 
 
@@ -54,9 +53,7 @@ def command(
     from jaxmatch.hardware.suite import run_benchmarks
 
     for path in outputs:
-        if path.suffix.lower() not in (".json", ".html"):
-            raise InputError(f"{path}: unknown format; end the name in .json or .html")
-        check_writable(path)
+        check_writable(path, (".json", ".html"))
     results = run_benchmarks(kernels, quick=quick, scale=scale, device=device)
     for path in outputs:
         if path.suffix.lower() == ".json":

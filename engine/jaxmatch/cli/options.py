@@ -30,9 +30,7 @@ def output(suffixes: Collection[str] = (), help: str = "", required: bool = Fals
 
     def check(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
         if path is not None and not ctx.resilient_parsing:
-            if suffixes and path.suffix.lower() not in suffixes:
-                raise InputError(f"{path}: unknown format; end the name in {', '.join(suffixes)}")
-            check_writable(path)
+            check_writable(path, suffixes)
         return path
 
     page = f"; {PAGE} gives a page to review" * (PAGE in suffixes)

@@ -11,7 +11,7 @@ from jaxmatch.process.settings import BEST_MODELS, METHODS, Settings, Training
 from jaxmatch.runtime.atomic import check_writable
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.progress import note
-from jaxmatch.runtime.table_output import write_table
+from jaxmatch.runtime.table_output import WRITERS, write_table
 
 
 @click.command("process")
@@ -67,7 +67,7 @@ def command(
         from jaxmatch.process.search import search_processes
 
         if ranking:
-            check_writable(ranking)
+            check_writable(ranking, WRITERS)
         found = search_processes(query, paths, best=best, index=index, **choices)
         if ranking:
             write_table(found.ranking, ranking)

@@ -53,12 +53,9 @@ def command(
     date, a record matches only its own person's plans, within their period.
     """
     if summary:
-        if summary.suffix.lower() not in SUMMARY_SUFFIXES:
-            endings = ", ".join(SUMMARY_SUFFIXES)
-            raise InputError(f"{summary}: unknown format; end the name in {endings}")
         if output and summary.resolve() == output.resolve():
             raise InputError(f"{summary}: is named for both the matches and the summary")
-        check_writable(summary)
+        check_writable(summary, SUMMARY_SUFFIXES)
     for path in (output, summary):
         options.refuse_overwrite(path, plans, log, chosen["known"], chosen["rejected"])
 

@@ -64,7 +64,7 @@ def tag(model: str, text: Path, output: Path | None, encoding: str | None) -> No
     options.refuse_overwrite(output, text, Path(model))
     with ExitStack() as stack:
         source = stack.enter_context(open_text(text, encoding))
-        tagger = Tagger.starter() if model == "starter" else Tagger.load(model)
+        tagger = Tagger.load(model)
         sink: TextIO = sys.stdout
         if output:
             scratch = stack.enter_context(atomic_output(output))
@@ -87,7 +87,7 @@ def evaluate(model: str, text: Path, output: Path | None, encoding: str | None) 
     from jaxmatch.records.tagging.tagger import Tagger
 
     options.refuse_overwrite(output, text, Path(model))
-    tagger = Tagger.starter() if model == "starter" else Tagger.load(model)
+    tagger = Tagger.load(model)
     overall, by_type = tagger.evaluate(text, encoding=encoding)
     scores = [*by_type.values(), overall]
     columns = {name: [round(getattr(each, name), 4) for each in scores] for name in overall._fields}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxmatch.graphs.collection import select_runs
+from jaxmatch.runtime.runs import run_owners, select_runs
 from jaxmatch_kernels import token_counts
 from jaxmatch_kernels.histogram_overlap import overlap
 
@@ -34,12 +34,9 @@ class Bags(NamedTuple):
         return Bags(bounds, self.tokens[held], self.counts[held])
 
     @property
-    def owners(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
-
-    @property
     def totals(self) -> np.ndarray:
-        return np.bincount(self.owners, self.counts, len(self.bounds) - 1).astype(np.float32)
+        sums = np.bincount(run_owners(self.bounds), self.counts, len(self.bounds) - 1)
+        return sums.astype(np.float32)
 
     def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
         """The distinct tokens, sorted, and the number of bags that hold each."""

@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from jaxmatch.runtime.errors import InputError
+from jaxmatch.runtime.runs import run_owners, select_runs
 
 MAX_NODES = 2**31 - 1
 EDGE_PREFIX, WEIGHT = "edge ", "weight"
@@ -95,7 +96,7 @@ class Graphs:
     @property
     def owners(self) -> np.ndarray:
         """Each node's graph."""
-        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return run_owners(self.offsets)
 
     def __getitem__(self, key: Any) -> "Graphs":
         key = key[0] if isinstance(key, tuple) and key[1:] == (...,) else key
@@ -146,14 +147,6 @@ class Graphs:
                     label = self.edge_labels.texts[self.edge_labels.codes[edge]]
                     graph.add_edge(int(self.neighbours[edge]) - first, node - first, label=label)
         return graphs
-
-
-def select_runs(bounds: np.ndarray, key: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The new bounds of the selected runs, and the indices of what they hold."""
-    first = bounds[:-1][key]
-    sizes = bounds[1:][key] - first
-    selected = np.concatenate([[0], np.cumsum(sizes)])
-    return selected, np.arange(selected[-1]) + np.repeat(first - selected[:-1], sizes)
 
 
 def assemble(

@@ -12,6 +12,7 @@ from jaxmatch.graphs.collection import Graphs
 from jaxmatch.graphs.readers.objects import as_graphs
 from jaxmatch.graphs.settings import GraphSettings, check_count
 from jaxmatch.graphs.views import TILE_NODES, Views
+from jaxmatch.runtime.runs import run_owners
 from jaxmatch.runtime.tiles import spread
 from jaxmatch_kernels import graph_shape
 
@@ -72,7 +73,7 @@ class Description(NamedTuple):
 def _dense(vocabulary: Vocabulary, bags: Bags) -> np.ndarray:
     bounds, columns, counts = vocabulary.rows(bags)
     out = np.zeros((len(bounds) - 1, len(vocabulary.tokens)), np.float32)
-    out[np.repeat(np.arange(len(out)), np.diff(bounds)), columns] = np.sqrt(counts)
+    out[run_owners(bounds), columns] = np.sqrt(counts)
     return out
 
 

@@ -18,6 +18,7 @@ from jaxmatch.labels.pretrained import NEEDED, default_encoder, locate
 from jaxmatch.runtime.devices import devices, on_cpu
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.progress import progress
+from jaxmatch.runtime.runs import run_offsets, runs
 from jaxmatch.runtime.tiles import slices
 from jaxmatch_kernels.encoder_weights import Affine, Layer, Weights
 
@@ -108,10 +109,9 @@ class _Model:
 
     def _token_sums(self, tokens: Sequence[Sequence[int]]) -> np.ndarray:
         lengths = np.array([len(each) for each in tokens])
-        starts = np.cumsum(lengths) - lengths
-        positions = np.arange(lengths.sum()) - np.repeat(starts, lengths)
+        starts = run_offsets(lengths)
         hidden = forward(
-            self._embed(np.concatenate(tokens), positions),
+            self._embed(np.concatenate(tokens), runs(0, lengths)),
             lengths,
             self._weights(),
             heads=self.config["num_attention_heads"],

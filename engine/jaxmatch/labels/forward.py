@@ -9,6 +9,7 @@ import numpy as np
 
 from jaxmatch.runtime.buckets import bucket
 from jaxmatch.runtime.devices import cores, on_cpu
+from jaxmatch.runtime.runs import run_offsets, run_owners, runs
 from jaxmatch.runtime.tiles import map_tiles, spread
 from jaxmatch_kernels.encoder_weights import Weights
 
@@ -40,7 +41,7 @@ def on_cores(
     from jaxmatch_kernels.encoder_cpu import encode
     from jaxmatch_kernels.lanes import LANES
 
-    offsets, hidden = np.append(0, np.cumsum(lengths)), np.empty_like(embedded)
+    offsets, hidden = run_offsets(lengths), np.empty_like(embedded)
     tiles, first = [], 0
     while first < len(lengths):
         # Tiles shrink towards the end, so that the cores finish together.
@@ -64,8 +65,7 @@ def on_devices(
     """Labels of like length are packed into rows, in tiles of one shape."""
     from jaxmatch_kernels.encoder import encode
 
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    positions = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
+    owners, positions = run_owners(run_offsets(lengths)), runs(0, lengths)
     widths = np.array([bucket(each, ROW_TOKENS) for each in lengths.tolist()])
     hidden, starts = np.empty_like(embedded), np.empty(len(lengths), np.int64)
     for width in np.unique(widths).tolist():

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from jaxmatch.runtime.runs import run_owners
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -56,10 +58,17 @@ def _unit_rows(
 
     places = rows.astype(np.int32), columns.astype(np.int32)
     vectors = csr_array((np.ones(len(rows), np.float32), places), shape=shape)
-    vectors.data = 1 + np.log(vectors.data)
-    if idf:
-        uses = np.bincount(vectors.indices, minlength=shape[1])
-        vectors.data *= (1 + np.log((1 + shape[0]) / (1 + uses)))[vectors.indices]
-    owners = np.repeat(np.arange(shape[0]), np.diff(vectors.indptr))
-    vectors.data /= np.sqrt(np.bincount(owners, vectors.data**2, shape[0]))[owners]
-    return vectors
+    return weighted(vectors, inverse_frequencies(vectors) if idf else np.ones(shape[1], np.float32))
+
+
+def inverse_frequencies(counts: "csr_array") -> np.ndarray:
+    uses = np.bincount(counts.indices, minlength=counts.shape[1])
+    return 1 + np.log((1 + counts.shape[0]) / (1 + uses), dtype=np.float32)
+
+
+def weighted(counts: "csr_array", idf: np.ndarray) -> "csr_array":
+    """Counts turned, in place, into TF-IDF rows of unit length."""
+    counts.data = (1 + np.log(counts.data)) * idf[counts.indices]
+    owners = run_owners(counts.indptr)
+    counts.data /= np.sqrt(np.bincount(owners, counts.data**2, counts.shape[0]))[owners]
+    return counts

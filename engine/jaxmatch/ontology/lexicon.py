@@ -10,8 +10,9 @@ from jaxmatch.alignment.sparse_search import as_rows
 from jaxmatch.labels.ngrams import ngram_vectors
 from jaxmatch.ontology import thesaurus, words
 from jaxmatch.ontology.model import Concept, Kind
-from jaxmatch.ontology.pool import Pool, crossed, incidence, pattern, tidy, unit_rows
+from jaxmatch.ontology.pool import Pool, incidence, pattern, tidy, unit_rows
 from jaxmatch.ontology.settings import Weights
+from jaxmatch.runtime.runs import crossed
 from jaxmatch.runtime.tiles import slices, spread
 from jaxmatch_kernels.word_overlap import covered_weight
 
@@ -80,7 +81,7 @@ class Lexicon:
         """float32[pairs]: the share of their words that the best two names have in common."""
 
         def tile(part: slice) -> np.ndarray:
-            pair, ours, theirs, firsts = crossed(self.starts, a[part], b[part])
+            pair, ours, theirs, firsts = crossed(self.starts, a[part], self.starts, b[part])
             x, y = self.phrase[ours], self.phrase[theirs]
             unsaid = (
                 self._totals[x] - covered_weight(*self._tables, x, y, b[part][pair]),

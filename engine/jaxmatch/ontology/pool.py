@@ -142,15 +142,3 @@ def incidence(rows: Iterable[Sequence[int]], width: int) -> csr_array:
     starts = np.cumsum([0, *map(len, listed)], dtype=np.int32)
     columns = np.array([column for row in listed for column in row], np.int32)
     return tidy(csr_array((np.ones(len(columns)), columns, starts), (len(listed), width)))
-
-
-def crossed(starts: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Cross the rows of a[p] with those of b[p], where c has the rows starts[c] … starts[c + 1].
-
-    Gives each crossing's pair, its two rows, and where each pair's crossings begin.
-    """
-    left, right = starts[a + 1] - starts[a], starts[b + 1] - starts[b]
-    firsts = np.cumsum(left * right) - left * right
-    pair = np.repeat(np.arange(len(a)), left * right)
-    ours, theirs = np.divmod(np.arange(len(pair)) - firsts[pair], right[pair])
-    return pair, starts[a][pair] + ours, starts[b][pair] + theirs, firsts

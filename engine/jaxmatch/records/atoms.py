@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxmatch.records import phrases
-from jaxmatch.records.segmenting import Stream, distinct_codes, numbered, runs
+from jaxmatch.records.segmenting import Stream, distinct_codes, numbered
 from jaxmatch.records.thesaurus import FILLER, GENERIC, INSPECT, MARK, PLAIN, form, look_up
+from jaxmatch.runtime.runs import runs
 
 ATOM = np.dtype(
     [

@@ -11,10 +11,10 @@ from jaxmatch.alignment.candidates import Candidates, union
 from jaxmatch.records.comparing import COMPARISON, compare
 from jaxmatch.records.plans import Plans, Roster, overlapping
 from jaxmatch.records.scoring import phrases, score
-from jaxmatch.records.segmenting import runs
 from jaxmatch.records.settings import RecordSettings
 from jaxmatch.records.tasks import ROLES, Tasks, read_tasks
 from jaxmatch.records.wording import Wording, likeliest
+from jaxmatch.runtime.runs import crossed
 
 if TYPE_CHECKING:
     from jaxmatch.records.tagging.tagger import Tagger
@@ -67,7 +67,9 @@ class Examiner:
     def __call__(self, batch: slice) -> Pairs:
         log = read_tasks(self.texts[batch], self.tagger, plans=False)
         rows, known = self._candidates(log, batch)
-        pair, items, tasks = _task_pairs(self.plans.items, log, rows)
+        pair, items, tasks, _ = crossed(
+            self.plans.items.firsts, rows.sources, log.firsts, rows.targets
+        )
         records, cosines = rows.targets[pair], rows.scores[pair]
         timely = overlapping(self.roster.item_days[items], self.roster.record_days[batch][records])
         kept = timely | known[pair]
@@ -138,13 +140,3 @@ class Examiner:
         # "Review cancelled permits" is denied by no record that repeats it.
         undone = log.not_done[tasks] & ~ours.not_done[items]
         out["denied"] |= undone | log.intended[tasks]
-
-
-def _task_pairs(
-    plans: Tasks, log: Tasks, rows: Candidates
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Every item with every task of each pair of rows: the pair's number, the item and the task."""
-    items, tasks = np.diff(plans.firsts)[rows.sources], np.diff(log.firsts)[rows.targets]
-    pair = np.repeat(np.arange(len(items)), items * tasks)
-    item, task = np.divmod(runs(np.zeros(len(items), np.int64), items * tasks), tasks[pair])
-    return pair, plans.firsts[rows.sources[pair]] + item, log.firsts[rows.targets[pair]] + task

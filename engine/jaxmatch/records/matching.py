@@ -129,13 +129,7 @@ def match_records(
 def _tagger(choice: Tagger | StrPath | None) -> Tagger | None:
     if isinstance(choice, Tagger) or choice is None:
         return choice
-    return (
-        None
-        if choice == "none"
-        else Tagger.starter()
-        if choice == "starter"
-        else Tagger.load(choice)
-    )
+    return None if choice == "none" else Tagger.load(choice)
 
 
 def _hownet(choice: "HowNet | StrPath | None") -> "HowNet | None":

@@ -14,6 +14,7 @@ from jaxmatch.records.sheets import Sheet, people
 from jaxmatch.records.tasks import Tasks, read_tasks
 from jaxmatch.runtime.errors import InputError
 from jaxmatch.runtime.progress import note
+from jaxmatch.runtime.runs import run_owners
 
 if TYPE_CHECKING:
     from jaxmatch.records.tagging.tagger import Tagger
@@ -33,7 +34,7 @@ class Plans:
 
 def read_plans(sheet: Sheet, tagger: "Tagger | None") -> Plans:
     items = read_tasks(sheet.texts, tagger, plans=True)
-    rows = np.repeat(np.arange(len(sheet)), np.diff(items.firsts))
+    rows = run_owners(items.firsts)
     text, bounds = items.stream.text, items.bounds.tolist()
     dated, starts, ends = map(sheet.periods, ("date", "start", "end"))
     periods, quotas = [], []

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import expit
 
-from jaxmatch.records.segmenting import numbered, run_offsets, runs
+from jaxmatch.records.segmenting import numbered
 from jaxmatch.records.tasks import Tasks
+from jaxmatch.runtime.runs import run_offsets, runs
 from jaxmatch.runtime.tiles import slices
 
 if TYPE_CHECKING:

@@ -3,10 +3,13 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+
+from jaxmatch.labels.normalise import simplify
+from jaxmatch.runtime.runs import run_offsets
 
 BREAK = "\n"
 """Follows every text in a stream, and stands nowhere else."""
@@ -69,29 +72,11 @@ def numbered(values: Sequence[Any]) -> tuple[np.ndarray, list[Any]]:
     return np.fromiter(map(numbers.__getitem__, values), np.int32, len(values)), list(numbers)
 
 
-def run_offsets(sizes: Any) -> np.ndarray:
-    """Where each run of these sizes starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-
-
-def runs(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """`arange(start, start + size)` for each start and size, joined."""
-    offsets = run_offsets(sizes)
-    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
-
-
 def batches(texts: Sequence[str], characters: int) -> list[slice]:
     """Consecutive slices of the texts, each of about this many characters."""
     offsets = run_offsets(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
     firsts = np.flatnonzero(np.diff(offsets[:-1] // characters, prepend=-1)).tolist()
     return list(map(slice, firsts, [*firsts[1:], len(texts)]))
-
-
-@cache
-def _simplifier() -> Any:
-    import opencc
-
-    return opencc.OpenCC("t2s")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -102,5 +87,5 @@ def _folded(character: str) -> str:
     if unicodedata.name(character, "").startswith("LATIN"):
         plain = unicodedata.normalize("NFD", plain)[0]
     elif "\u3400" <= plain <= "\u9fff":
-        plain = _simplifier().convert(plain)
+        plain = simplify(plain)
     return plain if len(plain) == 1 else character

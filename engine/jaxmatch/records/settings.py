@@ -21,7 +21,7 @@ class TaggerSettings:
     """LSTM units in each direction."""
     epochs: int = 40
     """The most passes over the training text."""
-    patience: int = 6
+    patience: int = 10
     """Training stops after this many passes without a better development F1."""
     rate: float = 0.008
     dropout: float = 0.5

@@ -13,8 +13,8 @@ import numpy as np
 from jaxmatch.records.plans import Plans
 from jaxmatch.records.settings import SUMMARY_SUFFIXES
 from jaxmatch.records.sheets import Sheet, people
-from jaxmatch.runtime.atomic import atomic_output
-from jaxmatch.runtime.errors import InputError, StrPath
+from jaxmatch.runtime.atomic import atomic_output, check_writable
+from jaxmatch.runtime.errors import StrPath
 from jaxmatch.runtime.table_output import MAX_CELL_LENGTH, write_table, write_workbook
 
 DONE, PARTLY_DONE, MISSED = "done", "partly done", "missed"
@@ -130,11 +130,8 @@ class Summary:
 
     def save(self, path: StrPath) -> None:
         """A workbook has a sheet for each table. CSV and TSV stack them, named in `section`."""
+        check_writable(path, SUMMARY_SUFFIXES)
         suffix, tables = Path(path).suffix.lower(), self.tables()
-        if suffix not in SUMMARY_SUFFIXES:
-            raise InputError(
-                f"{path}: unknown format; end the name in {', '.join(SUMMARY_SUFFIXES)}"
-            )
         if suffix == ".xlsx":
             with atomic_output(path) as scratch:
                 write_workbook(tables | {"items": _within_cells(self.items)}, scratch)

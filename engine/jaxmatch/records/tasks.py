@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jaxmatch.records.atoms import ITEM, SENTENCE, TEXT, Clauses, atomise
-from jaxmatch.records.segmenting import BREAK, Stream, run_offsets, runs, segment
+from jaxmatch.records.segmenting import BREAK, Stream, segment
 from jaxmatch.records.thesaurus import CONTRAST, INSPECT, MARK
 from jaxmatch.runtime.errors import InputError
+from jaxmatch.runtime.runs import run_offsets, runs
 from jaxmatch_kernels.native import native
 
 if TYPE_CHECKING:

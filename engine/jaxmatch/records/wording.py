@@ -6,8 +6,9 @@ from scipy.sparse import csr_array
 from jaxmatch.alignment.candidates import Candidates, union
 from jaxmatch.alignment.selection import ranks
 from jaxmatch.alignment.sparse_search import as_rows, sparse_nearest
-from jaxmatch.labels.ngrams import ngram_codes
-from jaxmatch.records.segmenting import BREAK, Stream, distinct_codes, runs
+from jaxmatch.labels.ngrams import inverse_frequencies, ngram_codes, weighted
+from jaxmatch.records.segmenting import BREAK, Stream, distinct_codes
+from jaxmatch.runtime.runs import runs
 from jaxmatch_kernels.word_overlap import pair_products
 
 # Up to this many plans open to a record are all scored; among more, the nearest are searched for.
@@ -23,14 +24,14 @@ class Wording:
         rows, codes = ngram_codes(_plain(plans))
         self._known = np.unique(codes)
         counts = self._counts(rows, codes, len(plans.offsets) - 1)
-        uses = np.bincount(counts.indices, minlength=counts.shape[1])
+        self._idf = inverse_frequencies(counts)
         # What no plan says tells no two plans apart, so it weighs no more than the average.
-        self._idf = 1 + np.log((1 + counts.shape[0]) / (1 + uses), dtype=np.float32)
         self._idf[len(self._known) :] = self._idf[counts.indices].mean() if counts.nnz else 1
-        self.plans = self._weighted(counts)
+        self.plans = weighted(counts, self._idf)
 
     def vectors(self, records: Stream) -> csr_array:
-        return self._weighted(self._counts(*ngram_codes(_plain(records)), len(records.offsets) - 1))
+        counts = self._counts(*ngram_codes(_plain(records)), len(records.offsets) - 1)
+        return weighted(counts, self._idf)
 
     def cosines(self, records: csr_array, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         pairs = (np.ascontiguousarray(side, np.int32) for side in (sources, targets))
@@ -68,12 +69,6 @@ class Wording:
         return csr_array(
             (np.ones(len(rows), np.float32), (rows.astype(np.int32), columns[which])), shape
         )
-
-    def _weighted(self, counts: csr_array) -> csr_array:
-        counts.data = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-        counts.data /= np.sqrt(np.bincount(owners, counts.data**2, counts.shape[0]))[owners]
-        return counts
 
 
 def likeliest(candidates: Candidates, limits: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,9 +12,14 @@ from jaxmatch.runtime.errors import InputError, StrPath, file_errors
 PARTIAL = ".partial"
 
 
-def check_writable(path: StrPath) -> None:
-    """Refuse, before any long work, an output that could not be written afterwards."""
+def check_writable(path: StrPath, suffixes: Collection[str] = ()) -> None:
+    """Refuse, before any long work, an output that could not be written afterwards.
+
+    Its name must end in one of `suffixes`, if any are given.
+    """
     target = Path(path)
+    if suffixes and target.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: unknown format; end the name in {', '.join(suffixes)}")
     if target.is_dir():
         raise InputError(f"{path}: is a folder; name a file to write")
     if not target.parent.is_dir():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from jaxmatch.runtime.atomic import atomic_output
+from jaxmatch.runtime.atomic import atomic_output, check_writable
 from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.tables import FORMULA
 
@@ -19,17 +19,21 @@ MAX_CELL_LENGTH = 32_767
 
 def write_table(columns: Columns, path: StrPath) -> None:
     """Write in the format that the extension names, whole or not at all."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in WRITERS:
-        raise InputError(f"{path}: unknown format; end the name in {', '.join(WRITERS)}")
+    check_writable(path, WRITERS)
     with atomic_output(path) as scratch:
-        WRITERS[suffix](columns, scratch)
+        WRITERS[Path(path).suffix.lower()](columns, scratch)
 
 
 def write_delimited(columns: Columns, stream: TextIO, delimiter: str = "\t") -> None:
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
     writer.writerow(map(_guarded, columns))
     writer.writerows(zip(*map(_guarded_column, columns.values()), strict=True))
+
+
+def write_json_lines(columns: Columns, stream: TextIO) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    for row in zip(*columns.values(), strict=True):
+        stream.write(encode(dict(zip(columns, row, strict=True))) + "\n")
 
 
 def write_workbook(sheets: Mapping[str, Columns], path: Path) -> None:
@@ -86,8 +90,7 @@ def _csv(columns: Columns, path: Path) -> None:
 
 def _json_lines(columns: Columns, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
-        for row in zip(*columns.values(), strict=True):
-            print(json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False), file=stream)
+        write_json_lines(columns, stream)
 
 
 def _parquet(columns: Columns, path: Path) -> None:

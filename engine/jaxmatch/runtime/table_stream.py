@@ -1,7 +1,6 @@
 """A table written as its parts arrive, so that it need not fit in memory."""
 
 import io
-import json
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -9,7 +8,13 @@ from typing import TextIO
 
 from jaxmatch.runtime.atomic import atomic_output
 from jaxmatch.runtime.errors import StrPath
-from jaxmatch.runtime.table_output import WRITERS, Columns, write_delimited, write_table
+from jaxmatch.runtime.table_output import (
+    WRITERS,
+    Columns,
+    write_delimited,
+    write_json_lines,
+    write_table,
+)
 
 
 def gather(parts: Iterable[Columns]) -> Columns:
@@ -58,5 +63,4 @@ def stream_table(parts: Iterable[Columns], path: StrPath) -> None:
             if suffix != ".jsonl":
                 stream_delimited(rest, stream, "," if suffix == ".csv" else "\t", header=False)
             for part in rest:
-                rows = (dict(zip(part, r, strict=True)) for r in zip(*part.values(), strict=True))
-                stream.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+                write_json_lines(part, stream)

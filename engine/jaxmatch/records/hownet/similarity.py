@@ -8,10 +8,11 @@ import jax
 import numpy as np
 
 from jaxmatch.records.hownet.lexicon import Lexicon, Part, Sense, read_lexicon
-from jaxmatch.records.segmenting import numbered, run_offsets
+from jaxmatch.records.segmenting import numbered
 from jaxmatch.runtime.buckets import bucket, pad
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError, StrPath
+from jaxmatch.runtime.runs import run_offsets
 from jaxmatch.runtime.tiles import map_tiles, slices
 from jaxmatch_kernels.sememes import Sets, item_similarity, sense_similarity, set_similarity
 

@@ -48,7 +48,7 @@ def fit_vocabulary(stream: Stream, characters: str = "") -> Vocabulary:
     words, grammar = _word_keys(stream)
     return Vocabulary(
         np.union1d(stream.codes, np.array(list(map(ord, characters)), np.int64)),
-        repeated(_pair_keys(stream)),
+        repeated(_pair_keys(stream.codes)),
         repeated(words[stream.words]),
         np.unique(grammar),
     )
@@ -66,25 +66,28 @@ def features(stream: Stream, vocabulary: Vocabulary) -> np.ndarray:
     kinds = np.array([_KINDS.find(unicodedata.category(each)[0]) + 1 for each in distinct], "i4")
 
     first_pair, pairs = 1 + len(vocabulary.characters), len(vocabulary.pairs)
-    pair = _rows(vocabulary.pairs, _pair_keys(stream), first_pair)
     speech = _rows(vocabulary.grammar, grammar, 1)[word]
     rows = np.empty((len(word), 7), np.int32)
-    rows[:, 0] = _rows(vocabulary.characters, np.array(list(map(ord, distinct)), np.int64), 1)[
-        which
-    ]
-    rows[:, 1] = np.roll(pair, -1)
-    rows[:, 2] = np.where(pair, pair + pairs, 0)
+    points = np.array(list(map(ord, distinct)), np.int64)
+    rows[:, 0] = _rows(vocabulary.characters, points, 1)[which]
     rows[:, 3] = _rows(vocabulary.words, words, first_pair + 2 * pairs)[word]
     rows[:, 4] = 1 + place
     rows[:, 5] = np.where(speech, _FIXED_SHAPES + 4 * (speech - 1) + place, 0)
     rows[:, 6] = np.where(stream.capitals, _FIXED_SHAPES - 1, 5 + kinds[which])
-    rows[stream.offsets[1:] - 1] = 0
+    return with_pairs(rows, stream.codes, vocabulary)
+
+
+def with_pairs(rows: np.ndarray, codes: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    """`rows` with the features that depend on a character's neighbours set, in place."""
+    pair = _rows(vocabulary.pairs, _pair_keys(codes), 1 + len(vocabulary.characters))
+    rows[:, 1], rows[:, 2] = np.roll(pair, -1), np.where(pair, pair + len(vocabulary.pairs), 0)
+    rows[codes == ord(BREAK)] = 0
     return rows
 
 
-def _pair_keys(stream: Stream) -> np.ndarray:
+def _pair_keys(codes: np.ndarray) -> np.ndarray:
     """Each character with the one before it."""
-    codes = stream.codes.astype(np.int64)
+    codes = codes.astype(np.int64)
     return np.concatenate([[ord(BREAK)], codes])[:-1] << 21 | codes
 
 

@@ -22,7 +22,9 @@ from jaxmatch_kernels import crf, lstm
 _STEPS, _TILE_STEPS = 256, 16_384
 # The share of the dropout rate at which each feature is hidden: pairs and words most, as they are
 # the easiest to learn by heart.
-_HIDING = (0.2, 1, 1, 1, 0.4, 0.4, 0.4)
+_HIDING = (0.3, 1.4, 1.4, 1.4, 0.6, 0.6, 0.6)
+_MOST_HIDDEN = 0.95
+_MARGIN = 1.0
 
 
 class Network(nn.Module):
@@ -49,7 +51,7 @@ class Network(nn.Module):
         live = rows[TEXT_FEATURES] > 0
         keys = [None] * 3 if key is None else list(jax.random.split(key, 3))
         # Hiding whole features teaches the network to manage with a word that it has never seen.
-        rates = self.dropout * np.array(_HIDING, np.float32)[:, None, None]
+        rates = np.minimum(self.dropout * np.array(_HIDING, "f4"), _MOST_HIDDEN)[:, None, None]
         seen = (rows > 0).astype(float32) * _kept(keys[0], rows.shape, rates)
 
         def embedded(table: Array, which: slice) -> Array:
@@ -107,8 +109,12 @@ def tag_stream(
 
 
 def loss(params: Any, network: Network, features: Array, tags: Array, key: Array) -> Array:
-    """The negative log-likelihood of `tags` [B, T], for each step of a row."""
+    """The negative log-likelihood of `tags` [B, T], for each step of a row.
+
+    Wrong tags get a start of `_MARGIN`, so that the right ones must win clearly.
+    """
     emissions, transitions = _scores(network, params, features, key)
+    emissions += _MARGIN * (tags[..., None] != jnp.arange(len(transitions))[None, None])
     return (
         -crf.log_likelihood(emissions, transitions, tags, start=transitions[-1]).sum() / tags.size
     )

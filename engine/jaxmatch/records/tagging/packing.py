@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 
 import numpy as np
 
-from jaxmatch.records.segmenting import runs
+from jaxmatch.runtime.runs import runs
 
 _OPEN_ROWS = 32
 

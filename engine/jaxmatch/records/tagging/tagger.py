@@ -153,7 +153,9 @@ class Tagger:
 
     @classmethod
     def load(cls, path: StrPath) -> "Tagger":
-        """Read a saved tagger. The file holds arrays and JSON, and no code."""
+        """Read a saved tagger, or take the name "starter". A file holds no code."""
+        if path == "starter":
+            return cls.starter()
         arrays, metadata = load_model(path, KIND, FORMAT)
         params: dict[str, Any] = {"lstm": {}, "output": {}}
         try:

@@ -11,9 +11,10 @@ from jax import Array
 
 from jaxmatch.records.segmenting import Stream
 from jaxmatch.records.settings import TaggerSettings
-from jaxmatch.records.tagging.features import Vocabulary, features
+from jaxmatch.records.tagging.features import Vocabulary, features, with_pairs
 from jaxmatch.records.tagging.network import Network, loss
 from jaxmatch.records.tagging.packing import pack
+from jaxmatch.records.tagging.remixing import remix
 from jaxmatch.records.tagging.spans import END, Sentence, to_tags
 from jaxmatch.runtime.buckets import bucket, pad
 from jaxmatch.runtime.progress import progress
@@ -40,14 +41,14 @@ def initial_params(
     random = np.random.default_rng(seed)
     drawn = jax.jit(network.init)(jax.random.key(seed), np.zeros((1, 1, 7), np.int32))
     params = jax.tree.map(np.array, drawn["params"])
-    spread = 0.2
+    scale = 0.2
     characters = params["text"][1 : 1 + len(vocabulary.characters)]
-    characters[:] = random.normal(0, spread, characters.shape)
-    params["shape"][1:] = random.normal(0, spread, params["shape"][1:].shape)
+    characters[:] = random.normal(0, scale, characters.shape)
+    params["shape"][1:] = random.normal(0, scale, params["shape"][1:].shape)
     if vectors:
         given = np.stack(list(vectors.values()))
         rows = np.searchsorted(vocabulary.characters, list(map(ord, vectors)))
-        characters[rows] = given * spread / (given.std() or 1)
+        characters[rows] = given * scale / (given.std() or 1)
     return params
 
 
@@ -61,16 +62,19 @@ def epochs(
     settings: TaggerSettings,
 ) -> Iterator[tuple[float, Any]]:
     """After each pass over the text, its mean loss and the averaged weights."""
-    rows, tags = features(stream, vocabulary), to_tags(sentences, types)
-    starts, lengths = _pieces(stream, tags)
-    steps = bucket(int(lengths.max()) + 1, STEPS)
-    repeats = max(1, FEWEST_BATCHES * ROWS * steps // len(tags))
+    given_rows, given_tags = features(stream, vocabulary), to_tags(sentences, types)
+    word_starts = np.isin(np.arange(len(given_tags)), stream.word_offsets)
+    repeats, steps = max(1, FEWEST_BATCHES * ROWS * STEPS // len(given_tags)), STEPS
     random, key = np.random.default_rng(settings.seed), jax.random.key(settings.seed)
     optimiser = jax.jit(_optimiser(settings.rate).init)(params)
     live, average = jax.device_put((params, params), may_alias=False)
     state = _State(live, average, optimiser, jax.numpy.int32(0))
     for epoch in range(1, settings.epochs + 1):
-        order = random.permutation(repeats * len(starts)) % len(starts)
+        mixes = (remix(given_tags, stream.word_offsets, len(types), random) for _ in range(repeats))
+        at = np.concatenate(list(mixes))
+        rows, tags = with_pairs(given_rows[at], stream.codes[at], vocabulary), given_tags[at]
+        starts, lengths = _pieces(tags, word_starts[at])
+        order, steps = random.permutation(len(starts)), bucket(int(lengths.max()) + 1, steps)
         packed = pack(starts[order], lengths[order], steps)
         # Position -1 is the stream's last break, so padding needs no case of its own.
         batches = pad(packed, -(-len(packed) // ROWS) * ROWS, value=-1).reshape(-1, ROWS, steps)
@@ -83,16 +87,15 @@ def epochs(
         yield total / len(batches), jax.tree.map(np.array, state.average)
 
 
-def _pieces(stream: Stream, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _pieces(tags: np.ndarray, word_starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Starts and lengths of the sentences, with long ones cut between entities and words."""
-    after_word = np.zeros(len(tags) + 1, bool)
-    after_word[stream.word_offsets] = True
+    ends = np.flatnonzero(tags == tags[-1])
     after_entity = (tags > 0) & ((tags - 1) % 4 >= END)
-    cuts = np.flatnonzero(after_entity | ((tags == 0) & after_word[1:])) + 1
-    cuts = np.union1d(cuts, stream.offsets[1:] - 1)
+    cuts = np.flatnonzero(after_entity | ((tags == 0) & np.roll(word_starts, -1))) + 1
+    cuts = np.union1d(cuts, ends)
     pieces = []
-    for start, end in zip(stream.offsets[:-1].tolist(), stream.offsets[1:] - 1, strict=True):
-        while start < end:
+    for start, end in zip([0, *(ends + 1).tolist()], ends.tolist(), strict=False):
+        while end - start >= STEPS:
             share = -(-(end - start) // -(-(end - start) // (STEPS - 1)))
             at = np.searchsorted(cuts, start + share, "right")
             cut = cuts[at - 1] if at and cuts[at - 1] > start else cuts[at]
@@ -100,6 +103,8 @@ def _pieces(stream: Stream, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 cut = start + share  # One endless word.
             pieces.append((start, cut - start))
             start = cut
+        if start < end:
+            pieces.append((start, end - start))
     starts, lengths = np.array(pieces, np.int64).T
     return starts, lengths
 
