@@ -14,7 +14,7 @@ def private_cache(tmp_path_factory):
         yield
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def cli():
     """Run the command line in this process; the result has exit_code, stdout and stderr."""
     from jaxmatch.cli import jaxmatch

@@ -9,7 +9,7 @@ import pytest
 from bench.generated_processes import bpmn, write_models
 from jaxmatch import InputError, match_processes, search_processes
 from jaxmatch.labels.encoder import Encoder
-from jaxmatch.process import ProcessLibrary, library, read_model, search
+from jaxmatch.process import ProcessLibrary, read_model, search, store
 from tests.batch.samples import EXAMPLES
 
 WORDS = {"encoder": "none"}
@@ -54,7 +54,7 @@ def test_alignments_equal_the_two_file_commands(tmp_path, monkeypatch):
 def test_only_new_and_changed_files_are_read(models, tmp_path, monkeypatch):
     query, folder = models[0].rename(tmp_path / "query.bpmn"), tmp_path / "library"
     before = search_processes(query, folder, **WORDS)
-    read = spy(monkeypatch, library, "read_model")
+    read = spy(monkeypatch, store, "read_model")
     assert search_processes(query, folder, **WORDS) == before
     assert not read
     models[1].unlink()

@@ -199,3 +199,11 @@ def test_empty_tables(sizes):
 def test_a_tagger_without_the_roles_is_refused(match):
     with pytest.raises(InputError, match="finds A, B, C"):
         match(["a"], ["a"], tagger=replace(Tagger.starter(), types=("A", "B", "C")))
+
+
+@pytest.mark.parametrize(
+    ("cell", "record"), [("Ann Lee, Bo Chen", "Chen, Bo"), ("王伟 李娜", "李 娜"), ("A, B, C", "b")]
+)
+def test_a_plan_for_several_people(match, cell, record):
+    plans, log = ([{"person": each, "text": "Check the boiler"}] for each in (cell, record))
+    assert pairs(match(plans, log)) == [("P0", "R0")]

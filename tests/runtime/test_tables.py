@@ -6,6 +6,8 @@ import pytest
 import xlsxwriter
 
 from jaxmatch import InputError
+from jaxmatch.runtime.numerals import read_number
+from jaxmatch.runtime.streams import open_text
 from jaxmatch.runtime.table_output import WRITERS, write_table
 from jaxmatch.runtime.tables import read_table
 
@@ -94,3 +96,35 @@ def test_a_broken_table_is_explained(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
         read(tmp_path / name)
+
+
+@pytest.mark.parametrize("text", ["Nuë Délä-Taçgôfâ", "烽闯负骄", "é", "50 ㎡ № 4"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, text):
+    (tmp_path / "t.csv").write_text(f"id,text\n1,{text}\n" + "2,Inspect the pumps\n" * 25, "utf-8")
+    assert read(tmp_path / "t.csv")["text"][0] == text
+    with open_text(tmp_path / "t.csv") as stream:
+        assert text in stream.read()
+
+
+@pytest.mark.parametrize("footer", ["合计,", "Total:", "```"])
+def test_a_footer_is_no_row(tmp_path, footer):
+    (tmp_path / "t.csv").write_text(CLEAN + footer, "utf-8")
+    with pytest.warns(UserWarning, match="row 5"):
+        assert read(tmp_path / "t.csv") == EXPECTED
+    assert read({"id": ["Total"], "text": ["Sum up"]})["id"] == ["Total"]
+
+
+def test_numbers_of_any_region():
+    for cell in (
+        "1250.5",
+        "1250,5",
+        "1,250.5",
+        "1.250,5",
+        "1\u202f250,5",
+        "１２５０．５",
+        "1'250.5",
+    ):
+        assert read_number(cell, "") == 1250.5
+    assert [read_number(cell, "") for cell in ("0,125", "1.250", "1,2,3")] == [0.125, 1.25, None]
+    with pytest.raises(InputError, match=r"row 2.*thousands or decimals"):
+        read_number("1,250", "row 2")

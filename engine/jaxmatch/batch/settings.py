@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from jaxmatch.runtime.errors import InputError
 
@@ -64,7 +65,7 @@ def parse_options(cells: Mapping[str, str], folder: Path) -> dict[str, Any]:
             raise InputError(f"there is no option {name!r}; choose from {', '.join(OPTIONS)}")
         parse, form = _FORMS.get(name, (str, ""))
         try:
-            options[name] = parse(text)
+            options[name] = parse(normalize("NFKC", text) if parse in (_number, _whole) else text)
         except (ValueError, KeyError) as error:
             raise InputError(f"{name} must be {form}, not {text!r}") from error
         if name in _PATHS and text not in _PATHS[name]:

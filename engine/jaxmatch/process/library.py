@@ -1,56 +1,23 @@
-"""A repository of process models, read and encoded once into an index that is kept on disk.
-
-The index is an SQLite file, so a query loads only the few models that it aligns, and a changed
-file costs one row. Each model has a sketch: its mean label vector beside a hashed bag of its stems.
-"""
+"""A repository of process models, read and encoded once into an index that is kept on disk."""
 
 import hashlib
-import json
 import os
-import sqlite3
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from jaxmatch.labels.encoder import Encoder, choose_encoder
-from jaxmatch.labels.pretrained import ENGLISH, FOREIGN_SHARE, MULTILINGUAL, default_encoder
-from jaxmatch.process.model import Node, ProcessModel, Relation
-from jaxmatch.process.profiles import Profile, profile_models
-from jaxmatch.process.readers import SUFFIXES, read_model
+from jaxmatch.process.model import ProcessModel, Source
+from jaxmatch.process.readers import SUFFIXES
+from jaxmatch.process.store import FORMAT, Store, open_store, packed
 from jaxmatch.runtime.atomic import check_writable
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError, StrPath, file_errors
-from jaxmatch.runtime.folders import cache_folder, distinct_names, list_files
-from jaxmatch.runtime.progress import note, progress, showing
-from jaxmatch.runtime.tiles import slices
+from jaxmatch.runtime.folders import cache_folder, legible, list_files
+from jaxmatch.runtime.progress import note
 
-FORMAT = 1
-APPLICATION = int.from_bytes(b"jxmp")
-STEM_SLOTS = 512
-STEP_MODELS = 256
 CACHED_INDEXES = 8
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE IF NOT EXISTS models (
-    id INTEGER PRIMARY KEY, origin TEXT UNIQUE, stamp TEXT, name TEXT,
-    activities INTEGER, multilingual INTEGER, fault TEXT);
-CREATE TABLE IF NOT EXISTS graphs (
-    id INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE, graph BLOB);
-CREATE TABLE IF NOT EXISTS sketches (
-    id INTEGER REFERENCES models ON DELETE CASCADE, encoder TEXT, sketch BLOB,
-    UNIQUE (id, encoder));
-CREATE TABLE IF NOT EXISTS vectors (encoder TEXT, label TEXT, vector BLOB, UNIQUE (encoder, label));
-COMMIT;
-"""
-
-Source = StrPath | ProcessModel
 
 
 @dataclass(frozen=True)
@@ -93,158 +60,15 @@ class ProcessLibrary:
             return len(store.entries())
 
     @contextmanager
-    def opened(self, create: bool = False) -> Iterator["Store"]:
+    def opened(self, create: bool = False) -> Iterator[Store]:
         with file_errors(self.path):
             new = create and not (self.path.exists() and self.path.stat().st_size)
             if new:
                 check_writable(self.path)
             elif self.path.stat() and not self.is_index(self.path):
                 raise InputError(f"{self.path}: is not an index of process models")
-        try:
-            with closing(sqlite3.connect(self.path, timeout=600)) as base:
-                if new:
-                    base.executescript(_SCHEMA)
-                if base.execute("PRAGMA application_id").fetchone()[0] != APPLICATION:
-                    raise InputError(f"{self.path}: is not an index of process models")
-                if base.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
-                    raise InputError(f"{self.path}: has another format; delete it and index again")
-                base.execute("PRAGMA foreign_keys = ON")
-                yield Store(base)
-        except (sqlite3.Error, zlib.error) as error:
-            raise InputError(f"{self.path}: the index cannot be used: {error}") from error
-
-
-class Store:
-    """An open index. Work is saved step by step, so indexing that is cut short goes on later."""
-
-    def __init__(self, base: sqlite3.Connection) -> None:
-        self._base = base
-
-    def entries(self) -> list[tuple[int, str, str]]:
-        """The id, name and path of each model that can be searched, in name order."""
-        query = "SELECT id, name, origin FROM models WHERE activities > 0 ORDER BY name"
-        return self._base.execute(query).fetchall()
-
-    def faults(self) -> list[str]:
-        query = "SELECT fault FROM models WHERE fault != '' ORDER BY origin"
-        return [fault for (fault,) in self._base.execute(query)]
-
-    def update(self, wanted: dict[str, tuple[str, Source]], encoding: str | None) -> None:
-        base = self._base
-        held = dict(base.execute("SELECT origin, stamp FROM models"))
-        gone = [(o,) for o, stamp in held.items() if o not in wanted or wanted[o][0] != stamp]
-        new = [origin for origin, (stamp, _) in wanted.items() if held.get(origin) != stamp]
-        if not gone and not new:
-            return
-        files = [
-            origin for origin, (_, each) in wanted.items() if not isinstance(each, ProcessModel)
-        ]
-        names = dict(zip(files, distinct_names(files), strict=True))
-        with base:
-            base.executemany("DELETE FROM models WHERE origin = ?", gone)
-            renamed = ((name, origin) for origin, name in names.items() if origin in held)
-            base.executemany("UPDATE models SET name = ? WHERE origin = ?", renamed)
-        with progress("Indexing models", len(new)) as advance:
-            for part in slices(len(new), STEP_MODELS):
-                with base:
-                    for origin in new[part]:
-                        self._add(origin, *wanted[origin], names.get(origin, origin), encoding)
-                advance(part.stop - part.start)
-
-    def encoder_for(self, choice: StrPath | None, *labels: Sequence[str]) -> Encoder | None:
-        """`auto` is multilingual if these labels, or a tenth of the models, are not English."""
-        if choice == "auto":
-            (share,) = self._base.execute("SELECT avg(multilingual) FROM models").fetchone()
-            choice = MULTILINGUAL if (share or 0) > FOREIGN_SHARE else default_encoder(*labels)
-        return choose_encoder(choice)
-
-    def sketch(self, encoder: Encoder | None) -> None:
-        """Encode the models that this encoder has not seen."""
-        query = (
-            "SELECT id FROM models WHERE activities > 0 "
-            "AND id NOT IN (SELECT id FROM sketches WHERE encoder = ?)"
-        )
-        key = _key(encoder)
-        ids = [id for (id,) in self._base.execute(query, [key])]
-        with progress("Encoding models", len(ids)) as advance:
-            for part in slices(len(ids), STEP_MODELS):
-                with self._base, showing(False):
-                    sketches = (
-                        sketch_of(each).tobytes() for each in self.profiles(ids[part], encoder)
-                    )
-                    rows = [(id, key, each) for id, each in zip(ids[part], sketches, strict=True)]
-                    self._base.executemany("INSERT OR REPLACE INTO sketches VALUES (?, ?, ?)", rows)
-                advance(len(rows))
-
-    def sketches(self, ids: Sequence[int], encoder: Encoder | None) -> np.ndarray:
-        """float32 `[ids, width]`."""
-        query = "SELECT id, sketch FROM sketches WHERE encoder = ?"
-        found = dict(self._base.execute(query, [_key(encoder)]))
-        return np.frombuffer(b"".join(map(found.__getitem__, ids)), np.float32).reshape(
-            len(ids), -1
-        )
-
-    def profiles(self, ids: Sequence[int], encoder: Encoder | None) -> list[Profile]:
-        query = "SELECT name, graph FROM models JOIN graphs USING (id) WHERE id = ?"
-        models = [_unpacked(*self._base.execute(query, [id]).fetchone()) for id in ids]
-        vectors: Any = encoder and _StoredVectors(self._base, encoder)
-        return profile_models(models, vectors)
-
-    def _add(
-        self, origin: str, stamp: str, source: Source, name: str, encoding: str | None
-    ) -> None:
-        model, fault = ProcessModel(name, ()), ""
-        try:
-            model = (
-                source if isinstance(source, ProcessModel) else read_model(source, name, encoding)
-            )
-            fault = "" if model.activities else f"{origin}: has no named activity"
-        except InputError as error:
-            fault = str(error)
-        multilingual = None if fault else default_encoder(model.entities.labels) != ENGLISH
-        row = origin, stamp, name, len(model.activities), multilingual, fault
-        added = self._base.execute(
-            "INSERT OR REPLACE INTO models VALUES (NULL, ?, ?, ?, ?, ?, ?)", row
-        )
-        self._base.execute("INSERT INTO graphs VALUES (?, ?)", (added.lastrowid, _packed(model)))
-
-
-class _StoredVectors:
-    """An encoder whose vectors are kept in the index, which therefore needs no other cache."""
-
-    def __init__(self, base: sqlite3.Connection, encoder: Encoder) -> None:
-        self._base, self._encoder = base, encoder
-
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        key, found = _key(self._encoder), {}
-        query = "SELECT vector FROM vectors WHERE encoder = ? AND label = ?"
-        for text in set(texts):
-            if row := self._base.execute(query, (key, text)).fetchone():
-                found[text] = np.frombuffer(row[0], np.float32)
-        if missing := [text for text in dict.fromkeys(texts) if text not in found]:
-            found.update(zip(missing, self._encoder.encode(missing), strict=True))
-            rows = ((key, text, found[text].tobytes()) for text in missing)
-            self._base.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
-        return np.array([found[text] for text in texts], np.float32)
-
-
-def sketch_of(profile: Profile) -> np.ndarray:
-    """Unit vectors end to end: the stems, hashed with a sign, and the labels' mean meaning."""
-    stems = {stem for label in profile.stems for stem in label}
-    codes = np.array([zlib.crc32(stem.encode(errors="replace")) for stem in stems], np.int64)
-    parts = [np.bincount(codes % STEM_SLOTS, (codes >> 31) * 2.0 - 1, STEM_SLOTS)]
-    if profile.meanings is not None:
-        parts.append(profile.meanings[: len(profile)].mean(0))
-    return np.concatenate([p / np.linalg.norm(p).clip(1e-9) for p in parts], dtype=np.float32)
-
-
-def _key(encoder: Encoder | None) -> str:
-    """A published encoder is the same on every machine; one in a folder may be trained further."""
-    if encoder is None:
-        return "none"
-    if Path(encoder.name).expanduser().is_dir():
-        return hashlib.sha256(encoder.fingerprint.encode()).hexdigest()[:32]
-    return encoder.name
+        with open_store(self.path, new) as store:
+            yield store
 
 
 def _stamped(sources: Sequence[Source], encoding: str | None) -> dict[str, tuple[str, Source]]:
@@ -252,7 +76,7 @@ def _stamped(sources: Sequence[Source], encoding: str | None) -> dict[str, tuple
     wanted: dict[str, tuple[str, Source]] = {}
     for source in sources:
         if isinstance(source, ProcessModel):
-            entry = hashlib.sha256(_packed(source)).hexdigest(), source
+            entry = hashlib.sha256(packed(source)).hexdigest(), source
             if wanted.setdefault(source.name, entry) != entry:
                 raise InputError(f"two different models are named {source.name!r}")
         elif isinstance(source, str | os.PathLike):
@@ -260,7 +84,7 @@ def _stamped(sources: Sequence[Source], encoding: str | None) -> dict[str, tuple
                 with file_errors(path):
                     status = path.stat()
                 stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns, encoding
-                wanted[str(path)] = str(stamp), path
+                wanted[legible(str(path))] = str(stamp), path
         else:
             raise InputError(f"a model is a path or a ProcessModel, not {type(source).__name__}")
     return wanted
@@ -280,16 +104,3 @@ def _cached_index(sources: Sequence[Source]) -> Path:
             old.unlink(missing_ok=True)
     path.touch(0o600)
     return path
-
-
-def _packed(model: ProcessModel) -> bytes:
-    return zlib.compress(json.dumps([model.nodes, model.flows, model.messages]).encode(), 1)
-
-
-def _unpacked(name: str, graph: bytes) -> ProcessModel:
-    nodes, flows, messages = json.loads(zlib.decompress(graph))
-    made = (
-        Node(id, label, kind, Relation(split), lane, box and tuple(box))
-        for id, label, kind, split, lane, box in nodes
-    )
-    return ProcessModel(name, tuple(made), tuple(map(tuple, flows)), tuple(map(tuple, messages)))

@@ -19,7 +19,7 @@ from jaxmatch.process.methods import (
     learn_collections,
     score_collection,
 )
-from jaxmatch.process.model import ProcessModel
+from jaxmatch.process.model import Source
 from jaxmatch.process.profiles import Profile, profile_models
 from jaxmatch.process.readers import read_models
 from jaxmatch.process.settings import METHODS, PAPER_METHODS, THRESHOLDS, Settings
@@ -29,7 +29,6 @@ from jaxmatch.runtime.errors import InputError, StrPath
 from jaxmatch.runtime.progress import note, progress
 from jaxmatch.runtime.tiles import spread
 
-Source = StrPath | ProcessModel
 SHARING_ACTIVITIES = 128
 
 

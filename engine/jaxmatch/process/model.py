@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from jaxmatch.alignment.candidates import Entities
-from jaxmatch.runtime.errors import InputError
+from jaxmatch.runtime.errors import InputError, StrPath
 
 MAX_NODES = 20_000
 MAX_ACTIVITIES = 2_000
@@ -77,3 +77,6 @@ class ProcessModel:
     def arcs(self, flows: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:
         """Distinct `flows` as positions in `nodes`."""
         return [(self.places[a], self.places[b]) for a, b in dict.fromkeys(flows)]
+
+
+Source = StrPath | ProcessModel

@@ -11,14 +11,16 @@ import numpy as np
 from jaxmatch.alignment.decisions import read_decisions
 from jaxmatch.alignment.result import Alignment
 from jaxmatch.alignment.selection import Cardinality
-from jaxmatch.process.library import ProcessLibrary, Source, sketch_of
+from jaxmatch.process.library import ProcessLibrary
 from jaxmatch.process.matching import Matcher
-from jaxmatch.process.model import ProcessModel
+from jaxmatch.process.model import ProcessModel, Source
 from jaxmatch.process.profiles import Profile, profile_models
 from jaxmatch.process.readers import read_model
 from jaxmatch.process.settings import BEST_MODELS, SPARE_MODELS, Settings
+from jaxmatch.process.store import sketch_of
 from jaxmatch.runtime.devices import using
 from jaxmatch.runtime.errors import InputError, StrPath
+from jaxmatch.runtime.folders import legible
 from jaxmatch.runtime.progress import note
 
 SHOWN_FAULTS = 3
@@ -61,7 +63,7 @@ def search_processes(
     matcher = Matcher(method, threshold, top_k, cardinality, seed, settings or Settings())
     if best < 1:
         raise InputError(f"best must be at least 1, not {best}")
-    own = None if isinstance(query, ProcessModel) else os.path.abspath(query)  # noqa: PTH100
+    own = None if isinstance(query, ProcessModel) else legible(os.path.abspath(query))  # noqa: PTH100
     model = query if isinstance(query, ProcessModel) else read_model(query, encoding=encoding)
     if not model.activities:
         raise InputError(f"{own or model.name}: has no named activity to search by")

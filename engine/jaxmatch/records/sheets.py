@@ -51,6 +51,10 @@ _LOG_HEADINGS = _SHARED | {
     "|record date|log date|day|timestamp|time",
     "plan_id": f"{_PLAN_ID}|对应计划|对应计划编号|关联计划|claimed plan|plan",
 }
+# "Lopez, Maria" and 王 伟 are one person each; "Maria Lopez, John Smith" and 王伟 李娜 are two.
+_BETWEEN_NAMES = re.compile(
+    r"[、;；/|&\n，]|(?<=[\u4e00-\u9fff]),| and |(?<=[\u4e00-\u9fff]{2})\s+(?=[\u4e00-\u9fff]{2})"
+)
 _BLANKS = frozenset(["", "-", "--", "—", "/", "n/a", "na", "none", "null", "nan", "无"])
 
 
@@ -107,7 +111,7 @@ class Sheet:
             return Quota(int(bare[1]))
         counted = re.sub(r"^(\d+) ?(?=/|per |a )", r"\1 times ", cell)
         quota = read_quota(counted) or read_quota(f"{cell}次") or read_quota(f"{cell} times")
-        if quota and not re.search(r"\d[.,]\d|^-", cell):
+        if quota and not re.search(r"\d[., ]\d|^-", cell):
             return quota
         raise InputError(
             f"{self.table.place(row)}: the quota {cell!r} is not like 2, 每周2次 or 'twice a week'"
@@ -117,7 +121,11 @@ class Sheet:
 @lru_cache(maxsize=1 << 16)
 def people(cell: str) -> dict[str, str]:
     """The names in a cell, each under a key that ignores case, width, spaces and word order."""
-    names = re.split(r"[、;；/|&\n，]|(?<=[\u4e00-\u9fff]),| and ", cell)
+    names: list[str] = []
+    for part in _BETWEEN_NAMES.split(cell):
+        pieces = part.split(",")
+        several = len(pieces) > 2 or all(len(each.split()) > 1 for each in pieces)
+        names += pieces if several else [part]
     spellings = (
         (normalise(name), name.strip()) for name in names if name.strip().lower() not in _BLANKS
     )
@@ -203,6 +211,10 @@ def read_side(
     ids, texts = table.columns["id"], table.columns["text"]
     if "" in ids:
         raise InputError(f"{table.place(ids.index(''))}: the id is empty")
+    if "" in texts:
+        warn(
+            f"{table.place(texts.index(''))}: no text to match, in {texts.count(''):,} rows in all"
+        )
     if len(set(ids)) < len(ids):
         twice = next(each for each, count in Counter(ids).items() if count > 1)
         again = ids.index(twice, ids.index(twice) + 1)

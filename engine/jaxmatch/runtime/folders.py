@@ -45,6 +45,11 @@ def list_files(paths: Iterable[StrPath], suffixes: Collection[str]) -> list[Path
     return list(files.values())
 
 
+def legible(name: str) -> str:
+    """A file's name as text that can be written: bytes that are not UTF-8 become escapes."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def distinct_names(paths: Sequence[StrPath]) -> list[str]:
     """File names without the extension; where two clash, with as much of the path as parts them."""
 
@@ -60,14 +65,9 @@ def distinct_names(paths: Sequence[StrPath]) -> list[str]:
     uses = Counter(name for path in set(absolute) for name in set(spellings(path)))
     # An extension parts two files only within one folder; otherwise the folder goes in front.
     twins = Counter(path.with_suffix("") for path in set(absolute))
-    return [
-        next(
-            (
-                name
-                for name in spellings(path)[twins[path.with_suffix("")] > 1 :: 2]
-                if uses[name] == 1
-            ),
-            str(path),
-        )
-        for path in absolute
-    ]
+
+    def shortest(path: Path) -> str:
+        names = spellings(path)[twins[path.with_suffix("")] > 1 :: 2]
+        return legible(next((name for name in names if uses[name] == 1), str(path)))
+
+    return list(map(shortest, absolute))

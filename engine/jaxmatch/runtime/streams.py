@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from jaxmatch.runtime.errors import InputError, StrPath, file_errors
-from jaxmatch.runtime.text import ENCODINGS
+from jaxmatch.runtime.text import likeliest_reading
 
 SAMPLE_BYTES = 1 << 20
 
@@ -21,14 +21,11 @@ def open_text(path: StrPath, encoding: str | None = None) -> Iterator[TextIO]:
         raw = sys.stdin.buffer if piped else Path(path).open("rb", SAMPLE_BYTES)  # noqa: SIM115
     with raw:
         if not encoding and not piped:
-            from charset_normalizer import from_bytes
-
             sample = raw.peek()  # type: ignore[union-attr]
             # A sample must not end inside a character.
             if len(sample) == SAMPLE_BYTES and b"\0" not in sample:
                 sample = sample[: sample.rfind(b"\n") + 1]
-            best = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0).best()
-            encoding = best.encoding if best else None
+            encoding = likeliest_reading(sample, path).encoding
         try:
             text = io.TextIOWrapper(raw, encoding or "utf-8")
         except LookupError as error:

@@ -97,7 +97,7 @@ def _parquet(columns: Columns, path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    pq.write_table(pa.table(dict(columns)), path)
+    pq.write_table(pa.table(dict(columns)), path, write_page_checksum=True)
 
 
 WRITERS: dict[str, Callable[[Columns, Path], None]] = {

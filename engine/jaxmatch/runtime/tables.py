@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from jaxmatch.runtime.errors import InputError, StrPath
+from jaxmatch.runtime.progress import warn
 from jaxmatch.runtime.text import read_bytes, read_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".parquet", *WORKBOOKS)
 TITLE_ROWS = 30
+_TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "合计", "总计", "小计"])
 
 Rows = Iterator[tuple[int, Sequence[str]]]
 
@@ -67,7 +69,7 @@ def read_table(
             found = _find_columns(cells, headings)
             missing = [name for name in required if name not in found]
             if found and not missing:
-                return _collect(origin, cells, found, rows)
+                return _collect(origin, cells, found, required, rows)
             if (fit := (len(found), sum(map(bool, cells)))) > nearest[0]:
                 nearest = fit, cells, missing
     _, cells, absent = nearest
@@ -92,20 +94,29 @@ def _find_columns(cells: Sequence[str], headings: Mapping[str, Sequence[str]]) -
     return found
 
 
-def _collect(origin: str, header: Sequence[str], found: Mapping[str, int], rows: Rows) -> Table:
+def _collect(
+    origin: str,
+    header: Sequence[str],
+    found: Mapping[str, int],
+    required: Collection[str],
+    rows: Rows,
+) -> Table:
     for place in found.values():
         if header.count(header[place]) > 1:
             raise InputError(f"{origin}: two columns are headed {header[place]!r}")
     width = len(header)
     columns: list[list[str]] = [[] for _ in header]
     lines = []
-    first = min(found.values())
+    first, needed = min(found.values()), [found[name] for name in required]
     for line, cells in rows:
         # Pasted and printed tables repeat their header, and some headers are two rows high.
         repeated = cells[first : first + 1] == header[first : first + 1] and all(
             cells[at : at + 1] == header[at : at + 1] for at in found.values()
         )
         if not any(cells) or (repeated and (len(found) > 1 or cells == header)):
+            continue
+        if _is_footer(cells, needed):
+            warn(f"{origin}, row {line}: {cells[0]!r} opens no row of data; left out")
             continue
         if any(cells[width:]):
             raise InputError(
@@ -118,6 +129,13 @@ def _collect(origin: str, header: Sequence[str], found: Mapping[str, int], rows:
     named = {name: columns[place] for name, place in found.items()}
     others = {h: columns[i] for i, h in enumerate(header) if h and i not in found.values()}
     return Table(origin, named, others, lines)
+
+
+def _is_footer(cells: Sequence[str], needed: Iterable[int]) -> bool:
+    """A row of totals lacks a cell that data needs; a chat's code fence holds nothing else."""
+    if cells[0].casefold().strip(":： ") in _TOTALS:
+        return not all(at < len(cells) and cells[at] for at in needed)
+    return cells[0] == "```" and not any(cells[1:])
 
 
 def _readings(path: StrPath, encoding: str | None) -> Iterator[Rows]:
@@ -181,8 +199,9 @@ def _parquet(path: StrPath) -> Any:
     import pyarrow.parquet as pq
 
     try:
-        return pq.ParquetFile(pa.BufferReader(read_bytes(path))).read()
-    except (pa.ArrowException, OSError) as error:
+        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)), page_checksum_verification=True)
+        return file.read().to_pydict()
+    except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
         raise InputError(f"{path}: not a readable Parquet file: {error}") from error
 
 

@@ -2,8 +2,12 @@
 
 import codecs
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jaxmatch.runtime.errors import InputError, StrPath, file_errors
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 MAX_FILE_BYTES = 2 << 30
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
@@ -26,12 +30,17 @@ def decode(data: bytes, origin: StrPath, encoding: str | None = None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{origin}: cannot be read as {encoding}: {error}") from error
+    return str(likeliest_reading(data, origin)).removeprefix("\ufeff")
+
+
+def likeliest_reading(data: bytes, origin: StrPath) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if best is None:
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0)
+    if not readings:
         raise InputError(f"{origin}: not UTF-8, UTF-16, GBK or Windows-1252 text; give --encoding")
-    return str(best).removeprefix("\ufeff")
+    # Valid UTF-8 is no accident, however much tidier another reading of a short file looks.
+    return min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset)
 
 
 def read_text(path: StrPath, encoding: str | None = None) -> str:

@@ -14,7 +14,7 @@ from jaxmatch.graphs.readers import edge_tables, markup, matrices, molecules, tu
 from jaxmatch.graphs.readers.batch import BATCH_NODES, Batch, Reading
 from jaxmatch.graphs.readers.sketches import batches
 from jaxmatch.runtime.errors import InputError, file_errors
-from jaxmatch.runtime.folders import list_files
+from jaxmatch.runtime.folders import legible, list_files
 from jaxmatch.runtime.tables import TABLE_SUFFIXES, read_table
 
 SUFFIXES = (
@@ -76,7 +76,9 @@ def _origin(path: Any) -> Any:
 
 def _merged(parts: list[Batch]) -> Batch:
     graphs, classes = zip(*parts, strict=True)
-    return Batch(concatenate(graphs), [text for part in classes for text in part])
+    merged = concatenate(graphs)
+    names = np.array(list(map(legible, merged.names)), object)
+    return Batch(replace(merged, names=names), [legible(text) for part in classes for text in part])
 
 
 def _read_path(path: Path, reading: Reading) -> Iterator[Batch]:

@@ -11,6 +11,7 @@ from jaxmatch.graphs.readers.molecules import molecule_sketch, parse_smiles
 from jaxmatch.graphs.readers.sketches import CLASS_KEYS, NODE_KEYS, Sketch
 from jaxmatch.graphs.readers.table_pieces import is_large, pieces, regroup
 from jaxmatch.runtime.errors import InputError
+from jaxmatch.runtime.numerals import read_number
 from jaxmatch.runtime.progress import note
 from jaxmatch.runtime.tables import Table
 
@@ -113,7 +114,7 @@ class _Group:
         for sketch, cells, table, row in self.rows("nodes"):
             if (node := label_text(cells["node"])) in sketch.nodes or not node:
                 raise InputError(f"{table.place(row)}: the node {node!r} is empty or repeated")
-            data = {name: _number(each[row]) for name, each in table.others.items()}
+            data = {name: _value(each[row], table, row) for name, each in table.others.items()}
             sketch.nodes[node] = data | (
                 {self.node_key: cells["label"]} if "label" in cells else {}
             )
@@ -157,15 +158,13 @@ class _Group:
                 sketch.nodes[node] = {**data, self.node_key: label}
         if all(ends):
             edge = {self.reading.edge_label or "label": cells.get("edge_label", "")}
-            if WEIGHT in cells and isinstance(weight := _number(cells[WEIGHT]), str):
+            if WEIGHT in cells and isinstance(weight := _value(cells[WEIGHT], table, row), str):
                 raise InputError(f"{table.place(row)}: the weight {weight!r} is not a number")
             weighted = edge | {WEIGHT: weight} if WEIGHT in cells else edge
             sketch.edges.append((ends[0], ends[1], weighted, False))
 
 
-def _number(cell: str) -> Any:
+def _value(cell: str, table: Table, row: int) -> Any:
     """A number, None for an empty cell, or else the text."""
-    try:
-        return float(cell)
-    except ValueError:
-        return cell or None
+    number = read_number(cell, table.place(row))
+    return cell or None if number is None else number

@@ -11,6 +11,7 @@ from jaxmatch.ontology.model import Concept, Ontology
 from jaxmatch.ontology.readers import obo, owl_xml, rdf, table
 from jaxmatch.ontology.readers.vocabulary import Statements, interpret
 from jaxmatch.runtime.errors import InputError, StrPath
+from jaxmatch.runtime.folders import legible
 from jaxmatch.runtime.progress import note
 from jaxmatch.runtime.tables import TABLE_SUFFIXES
 from jaxmatch.runtime.text import decode, read_bytes
@@ -44,7 +45,8 @@ def read_ontology(source: Any, encoding: str | None = None, name: str | None = N
         note(f"{origin}: imports are not fetched: {', '.join(imports)}")
     if not concepts:
         raise InputError(f"{origin}: holds no class, property or concept")
-    return Ontology(name or (Path(source).stem if is_file else "table"), concepts, imports)
+    name = name or (legible(Path(source).stem) if is_file else "table")
+    return Ontology(name, concepts, imports)
 
 
 def _statements(path: StrPath, encoding: str | None) -> Statements:

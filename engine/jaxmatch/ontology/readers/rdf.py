@@ -1,5 +1,6 @@
 """RDF/XML, Turtle and N-Triples, parsed by Oxigraph."""
 
+import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -44,7 +45,7 @@ def turtle_statements(text: str, path: StrPath) -> Statements:
 def _parse(data: str | bytes, syntax: RdfFormat, path: StrPath) -> Statements:
     found: Statements = defaultdict(list)
     # The folder stays out of the base, so that ids survive a move of the file.
-    base = f"file:///{quote(Path(path).name)}"
+    base = f"file:///{quote(os.fsencode(Path(path).name))}"
     for subject, predicate, value, _ in parse(data, syntax, base_iri=base, lenient=True):
         node = subject.value if type(subject) is NamedNode else str(subject)
         if type(value) is NamedNode:

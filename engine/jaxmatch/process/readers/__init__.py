@@ -10,7 +10,7 @@ from jaxmatch.process.readers.epml import read_epml
 from jaxmatch.process.readers.pnml import read_pnml
 from jaxmatch.process.readers.ptml import read_ptml
 from jaxmatch.runtime.errors import InputError, StrPath
-from jaxmatch.runtime.folders import distinct_names, list_files
+from jaxmatch.runtime.folders import distinct_names, legible, list_files
 from jaxmatch.runtime.progress import note, progress
 from jaxmatch.runtime.text import read_bytes
 from jaxmatch.runtime.xml import local_name, parse_xml
@@ -26,7 +26,7 @@ def read_model(path: StrPath, name: str | None = None, encoding: str | None = No
     if tag not in _READERS:
         raise InputError(f"{path}: not BPMN, PNML, PTML or EPML: its root element is <{tag}>")
     try:
-        return _READERS[tag](root, name or Path(path).stem)
+        return _READERS[tag](root, name or legible(Path(path).stem))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

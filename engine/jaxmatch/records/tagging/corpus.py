@@ -1,7 +1,6 @@
 """Readers of tagged text: BIO, BIOES and BMES columns, and JSON Lines spans."""
 
 import json
-import operator
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -46,14 +45,14 @@ def _json_lines(path: StrPath, lines: Sequence[str]) -> Iterator[Sentence]:
 def _sentence(given: Any, place: str) -> Sentence:
     def span(each: Any) -> Span:
         start, end, name = map(each.__getitem__, Span._fields) if isinstance(each, dict) else each
-        return Span(operator.index(start), operator.index(end), str(name))
+        return Span(_whole(start), _whole(end), str(name).strip())
 
     try:
         text, listed = (given["text"], given["spans"]) if isinstance(given, Mapping) else given
         spans = sorted(set(map(span, listed)))
         if not isinstance(text, str):
             raise TypeError
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise InputError(f"{place}: needs a text, and spans with start, end and type") from error
     for each in spans:
         if not 0 <= each.start < each.end <= len(text):
@@ -62,6 +61,13 @@ def _sentence(given: Any, place: str) -> Sentence:
         if after.start < before.end:
             raise InputError(f"{place}: {before} overlaps {after}")
     return Sentence(text, spans)
+
+
+def _whole(offset: Any) -> int:
+    """Data frames export offsets as 3.0, and some tools as text."""
+    if not float(offset).is_integer():
+        raise ValueError
+    return int(float(offset))
 
 
 def _columns(path: StrPath, lines: Sequence[str]) -> list[Sentence]:
