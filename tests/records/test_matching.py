@@ -207,3 +207,8 @@ def test_a_tagger_without_the_roles_is_refused(match):
 def test_a_plan_for_several_people(match, cell, record):
     plans, log = ([{"person": each, "text": "Check the boiler"}] for each in (cell, record))
     assert pairs(match(plans, log)) == [("P0", "R0")]
+
+
+def test_a_plan_of_endless_items_is_refused(match):
+    with pytest.raises(InputError, match="row 1: over the limit of 200 items"):
+        match(["检查3号道岔；" * 201], ["检查3号道岔"])

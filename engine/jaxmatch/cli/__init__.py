@@ -42,6 +42,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(str(error)) from error
+        except MemoryError as error:
+            raise _BadInput(f"too little memory for this input. {error}") from error
 
 
 EPILOG = """\b

@@ -19,6 +19,9 @@ from jaxmatch.runtime.runs import run_owners
 if TYPE_CHECKING:
     from jaxmatch.records.tagging.tagger import Tagger
 
+MAX_ITEMS = 200
+"""Each item of a plan meets each task of a record."""
+
 
 @dataclass(frozen=True)
 class Plans:
@@ -34,6 +37,10 @@ class Plans:
 
 def read_plans(sheet: Sheet, tagger: "Tagger | None") -> Plans:
     items = read_tasks(sheet.texts, tagger, plans=True)
+    for row in np.flatnonzero(np.diff(items.firsts) > MAX_ITEMS)[:1]:
+        raise InputError(
+            f"{sheet.table.place(row)}: over the limit of {MAX_ITEMS} items; use several rows"
+        )
     rows = run_owners(items.firsts)
     text, bounds = items.stream.text, items.bounds.tolist()
     dated, starts, ends = map(sheet.periods, ("date", "start", "end"))

@@ -42,9 +42,9 @@ def parse_xml(data: bytes, origin: StrPath, encoding: str | None = None) -> Elem
         if fault.level >= etree.ErrorLevels.ERROR and fault.type_name != "WAR_NS_URI":
             line = fault.line + data[:blank].count(b"\n")
             hint = "; give --encoding" if "ENCODING" in fault.type_name else ""
-            raise InputError(
-                f"{origin}, line {line}: not well-formed XML: {fault.message.strip()}{hint}"
-            )
+            # Its messages go on to name switches of the C library.
+            cause = re.split(", (?:use XML_|see xml)", fault.message.strip())[0]
+            raise InputError(f"{origin}, line {line}: not well-formed XML: {cause}{hint}")
     if root is None:
         raise InputError(f"{origin}: holds no XML")
     return root

@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from jaxmatch.graphs.collection import WEIGHT, Graphs, Labels, assemble, concatenate, label_text
+from jaxmatch.graphs.collection import (
+    MAX_NODES,
+    WEIGHT,
+    Graphs,
+    Labels,
+    assemble,
+    concatenate,
+    label_text,
+)
 from jaxmatch.graphs.readers.batch import BATCH_NODES, Batch, Reading, faults
 from jaxmatch.graphs.readers.sketches import CLASS_KEYS, Sketch, pack
 from jaxmatch.runtime.errors import InputError
@@ -28,6 +36,8 @@ def matrix_graph(matrix: Any, name: str, place: str) -> Graphs:
         raise InputError(f"{place}: an adjacency matrix must hold numbers: {error}") from error
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"{place}: an adjacency matrix must be square, not {matrix.shape}")
+    if matrix.shape[0] > MAX_NODES:
+        raise InputError(f"{place}: {matrix.shape[0]:,} nodes are over the limit of {MAX_NODES:,}")
     rows, columns = matrix.nonzero()
     weights = matrix[rows, columns] if isinstance(matrix, np.ndarray) else matrix.data
     weights = weights[weights != 0].astype(np.float64)
