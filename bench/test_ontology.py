@@ -18,12 +18,13 @@ from jaxmatch.ontology.settings import Weights
 
 
 @pytest.mark.parametrize(("encoder", "ratio", "f1"), [("none", 3, 0.89), ("auto", 1, 0.92)])
-def test_anatomy(race, report, command, data, tmp_path, encoder, ratio, f1):
+def test_anatomy(race, report, command, data, tmp_path, monkeypatch, encoder, ratio, f1):
     folder = data("ontology", "anatomy")
     if not (jar := os.environ.get("LOGMAP_JAR")) or not shutil.which("java"):
         pytest.skip("needs Java, and LOGMAP_JAR set to logmap-matcher-4.0.jar")
     files, found = (folder / "mouse.owl", folder / "human.owl"), tmp_path / "found.tsv"
     memory = {}
+    monkeypatch.chdir(tmp_path)  # LogMap leaves a log where it runs.
 
     def ours():
         options = ("--encoder", encoder, "-o", found)

@@ -14,12 +14,16 @@ from jaxmatch_kernels.native import native
 ROWS = 6
 
 
+@native
 def to_panels(rows: np.ndarray) -> np.ndarray:
     """`rows[n, width]` as panels, filled up with rows of zeros."""
-    panels = aligned(-(-len(rows) // LANES) * LANES * rows.shape[1])
-    padded = np.zeros((-(-len(rows) // LANES), LANES, rows.shape[1]), np.float32)
-    padded.reshape(len(padded) * LANES, rows.shape[1])[: len(rows)] = rows
-    panels.reshape(len(padded), rows.shape[1], LANES)[:] = padded.swapaxes(1, 2)
+    count, width = rows.shape
+    panels = aligned(-(-count // LANES) * LANES * width)
+    panels[count // LANES * LANES * width :] = 0
+    for row in range(count):
+        first = row // LANES * LANES * width + row % LANES
+        for column in range(width):
+            panels[np.uint64(first + column * LANES)] = rows[row, np.uint64(column)]
     return panels
 
 

@@ -17,6 +17,7 @@ from jaxmatch_kernels.native import native
 from jaxmatch_kernels.register_tile import ROWS, products, to_panels
 
 MOST_ITEMS = 1 << 32
+FEW_QUERIES = 4
 _EMPTY = ~0x7F800000 << 32  # The key of -inf.
 
 
@@ -32,15 +33,41 @@ def _above(_: Any, a: Any, b: Any) -> Any:
 
 
 def best_keys(
-    queries: np.ndarray, items: np.ndarray, first: int, k: int
+    queries: np.ndarray, items: np.ndarray, first: int, k: int, few: bool = False
 ) -> tuple[np.ndarray, bool]:
     """Each query's k best keys, int64[queries, k] in no order, and whether they can be trusted.
 
-    Both arrays are float32. Items are contiguous, and numbered from `first`. NaN or infinity among
-    the items spoils the first query's scores, so only those are watched for it.
+    Both arrays are float32 and contiguous. Items are numbered from `first`. NaN or infinity among
+    the items spoils the first query's scores, so only those are watched for it. `few` is faster
+    for up to `FEW_QUERIES`, and rounds differently.
     """
     heaps = np.full((len(queries), k), _EMPTY, np.int64)
+    if few:
+        return heaps, _scan(queries, items, first, heaps)
     return heaps, _search(to_panels(queries), items, first, heaps)
+
+
+@native(fastmath={"reassoc", "contract"})
+def _product(query: np.ndarray, item: np.ndarray) -> float:
+    total = np.float32(0)
+    for column in range(np.uint64(len(query))):
+        total += query[column] * item[column]
+    return total
+
+
+@native
+def _scan(queries: np.ndarray, items: np.ndarray, first: int, heaps: np.ndarray) -> bool:
+    """Too few queries to fill a register, so the lanes run along the width."""
+    bars, score = np.full(len(queries), -np.inf, np.float32), np.empty(1, np.float32)
+    bits, bar_bits, spoiled = score.view(np.int32), bars.view(np.int32), False
+    for item in range(len(items)):
+        for query in range(len(queries)):
+            score[0] = _product(queries[query], items[item])
+            spoiled |= not np.isfinite(score[0])
+            if score[0] > bars[query]:
+                key = _flip(bits[0]) << 32 | MOST_ITEMS - 1 - (first + item)
+                bar_bits[query] = _replace_worst(heaps, query, key)
+    return not spoiled
 
 
 @native

@@ -10,7 +10,7 @@ def test_equals_a_stable_sort_with_many_ties(seed, monkeypatch):
     random = np.random.default_rng(seed)
     monkeypatch.setattr(search, "cores", lambda: 1 + seed % 5)
     monkeypatch.setattr(search, "THREAD_WORK", 1)
-    count, width, asked = random.integers(1, [300, 50, 70])
+    count, width, asked = random.integers(1, [300, 50, 70 if seed % 3 else 5])
     queries, items = random.integers(-2, 3, (asked, width)), random.integers(-2, 3, (count, width))
     k, every = random.integers(1, count + 1), queries @ items.T
     scores, indices = nearest(queries, np.asfortranarray(items), k)
@@ -29,11 +29,12 @@ def test_equals_the_jax_kernel_across_chunks(monkeypatch):
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 @pytest.mark.parametrize("row", [0, 50, 100])
-def test_an_item_that_is_not_finite_is_named(value, row):
+@pytest.mark.parametrize("asked", [2, 9])
+def test_an_item_that_is_not_finite_is_named(value, row, asked):
     items = np.ones((101, 3))
     items[row, 1] = value
     with pytest.raises(InputError, match=rf"items\[{row}, 1\]"):
-        nearest(np.ones((2, 3)), items, 1)
+        nearest(np.ones((asked, 3)), items, 1)
 
 
 def test_overflow_in_a_later_query_is_refused():

@@ -42,11 +42,11 @@ def nearest(
 def on_cores(queries: np.ndarray, items: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Share the queries among the cores, or the items when the queries are too few."""
     from jaxmatch_kernels.lanes import LANES
-    from jaxmatch_kernels.top_k_cpu import MOST_ITEMS, best_keys, ranked
+    from jaxmatch_kernels.top_k_cpu import FEW_QUERIES, MOST_ITEMS, best_keys, ranked
 
     if len(items) > MOST_ITEMS:
         raise InputError(f"at most {MOST_ITEMS:,} items can be searched at once")
-    items = np.ascontiguousarray(items)
+    queries, items = np.ascontiguousarray(queries), np.ascontiguousarray(items)
     panels = -(-len(queries) // LANES)
     workers = min(cores(), 1 + panels * LANES * items.size // THREAD_WORK)
     most = max(1, TILE_BYTES // (LANES * (4 * items.shape[1] + 8 * k)))
@@ -55,7 +55,8 @@ def on_cores(queries: np.ndarray, items: np.ndarray, k: int) -> tuple[np.ndarray
     scores, indices = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64)
 
     def search(rows: slice) -> None:
-        found = spread(lambda part: best_keys(queries[rows], items[part], part.start, k), shares)
+        own, few = queries[rows], len(queries) <= FEW_QUERIES
+        found = spread(lambda part: best_keys(own, items[part], part.start, k, few), shares)
         keys, sound = zip(*found, strict=True)
         scores[rows], indices[rows] = ranked(np.hstack(keys), k)
         if not all(sound):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from jaxmatch.process.reduction import structure_tree
 from jaxmatch.process.tree import triples
 
 FARTHEST = 12
+DENSE_ACTIVITIES = 200
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,18 @@ class Profile:
     @cached_property
     def distances(self) -> np.ndarray:
         """Steps along the flow between two activities, either way. Branches are a step apart."""
-        step = self._reached(beyond=False).astype(np.float32)
+        reached = following = self._reached(beyond=False).astype(np.float32)
+        step: Any = following
+        if len(self) > DENSE_ACTIVITIES:
+            from scipy.sparse import csr_array
+
+            step = csr_array(following)
         distances = np.full(step.shape, np.inf, np.float32)
-        reached = step
         for count in range(1, FARTHEST + 1):
             distances[(reached > 0) & np.isinf(distances)] = count
-            reached = np.minimum(reached @ step, 1)
+            reached = np.minimum(step @ reached, 1)
         distances = np.minimum(distances, distances.T)
-        distances[(step @ step.T + step.T @ step > 0) & np.isinf(distances)] = 1
+        distances[(step @ following.T + step.T @ following > 0) & np.isinf(distances)] = 1
         np.fill_diagonal(distances, np.inf)
         return distances
 

@@ -14,6 +14,8 @@ from jaxmatch.runtime.runs import run_offsets
 BREAK = "\n"
 """Follows every text in a stream, and stands nowhere else."""
 
+# Fewer codes are sorted sooner than a table of all code points is scanned.
+_SORTED_CODES = 2048
 _PUNCTUATION = dict(zip("‘’“”‐‑–—−", "''\"\"-----", strict=True))
 
 
@@ -59,7 +61,10 @@ def segment(texts: Sequence[str]) -> Stream:
 
 def distinct_codes(codes: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The distinct characters, and the index among them of each code."""
-    slots = np.zeros(int(codes.max(initial=0)) + 1, np.int32)
+    if len(codes) < _SORTED_CODES:
+        present = np.unique(codes)
+        return list(map(chr, present.tolist())), np.searchsorted(present, codes)
+    slots = np.zeros(int(codes.max()) + 1, np.int32)
     slots[codes] = 1
     present = np.flatnonzero(slots)
     slots[present] = np.arange(len(present))
