@@ -20,6 +20,7 @@ from jax.typing import ArrayLike
 
 # Stands for -inf inside sums of exponentials, whose gradient would be NaN at -inf.
 _FLOOR = -1e30
+_FAINTEST = 1e-30
 # Up to this many tags the maximum over predecessors is written out, which XLA fuses into one loop.
 _UNROLLED_TAGS = 48
 
@@ -111,18 +112,27 @@ def viterbi(
     return Path(tags.T[:, : jnp.shape(emissions)[1]], jnp.where(chain.live[0], closing.max(0), 0))
 
 
-def _log_partition(chain: _Chain) -> Array:
+def _log_partition(chain: _Chain, moderate: bool = False) -> Array:
+    top = lax.stop_gradient(chain.transitions.max())
+    weights = jnp.exp(chain.transitions - top).T
+
+    def arrivals(alpha: Array) -> Array:
+        if not moderate:
+            return jax.nn.logsumexp(alpha[:, None, :] + chain.transitions[:, :, None], 0)
+        peak = lax.stop_gradient(alpha.max(0, keepdims=True))
+        sums = jnp.matmul(weights, jnp.exp(alpha - peak), precision="highest")
+        return jnp.log(sums + _FAINTEST) + peak + top
+
     def forward(alpha: Array, step: tuple[Array, Array]) -> tuple[Array, Array]:
         emission, live = step
-        arrivals = jax.nn.logsumexp(alpha[:, None, :] + chain.transitions[:, :, None], 0)
-        alpha = jnp.where(live[None], arrivals + emission, alpha)
+        alpha = jnp.where(live[None], arrivals(alpha) + emission, alpha)
         # Taking the peak out at each step keeps float32 exact enough on very long sequences.
         peak = lax.stop_gradient(alpha.max(0))
         return alpha - peak[None], peak
 
     opening = chain.start + chain.emissions[0]
     # Recomputing a step's K² terms on the way back is faster than storing them.
-    step = jax.checkpoint(forward, prevent_cse=False)
+    step = forward if moderate else jax.checkpoint(forward, prevent_cse=False)
     alpha, peaks = lax.scan(step, opening, (chain.emissions[1:], chain.live[1:]))
     return jnp.where(chain.live[0], jax.nn.logsumexp(alpha + chain.end, 0) + peaks.sum(0), 0)
 
@@ -163,13 +173,19 @@ def log_likelihood(
     lengths: ArrayLike | None = None,
     start: ArrayLike | None = None,
     end: ArrayLike | None = None,
+    *,
+    moderate: bool = False,
 ) -> Array:
     """log p(tags) = score(tags) - log Z, as [B], for `tags` [B, T].
 
     A forbidden path gives -inf, and a tag outside 0 to K - 1 gives NaN.
+
+    `moderate` promises that some path is allowed, and that a step's finite scores lie within about
+    50 of each other, as a network's do. A matrix product then replaces the K² exponentials, which
+    is several times faster with many tags. If the promise fails, the result is too low.
     """
     chain = _chain(emissions, transitions, lengths, start, end, _FLOOR)
-    return _restore_infinity(_path_score(chain, tags)) - _log_partition(chain)
+    return _restore_infinity(_path_score(chain, tags)) - _log_partition(chain, moderate)
 
 
 def marginals(

@@ -48,7 +48,7 @@ def best_keys(
 
 
 @native(fastmath={"reassoc", "contract"})
-def _product(query: np.ndarray, item: np.ndarray) -> float:
+def _product(query: np.ndarray, item: np.ndarray) -> np.float32:
     total = np.float32(0)
     for column in range(np.uint64(len(query))):
         total += query[column] * item[column]

@@ -85,6 +85,21 @@ def test_gradients_are_finite_with_forbidden_moves_and_empty_rows():
     assert not by_move[np.isinf(transitions)].any()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_moderate_scores_give_the_same_likelihood_and_gradients(seed):
+    emissions, transitions, *rest = given = problem(seed, batch=9, steps=12, tags=7, scale=4)
+    tags = VITERBI(*given).tags
+
+    def both(moderate):
+        def total(*scores):
+            return crf.log_likelihood(*scores, tags, *rest, moderate=moderate).sum()
+
+        return jax.tree.leaves(jax.jit(jax.value_and_grad(total, (0, 1)))(emissions, transitions))
+
+    for ours, exact in zip(both(True), both(False), strict=True):
+        np.testing.assert_allclose(ours, exact, atol=2e-4)
+
+
 def test_no_steps():
     empty, moves = np.zeros((2, 0, 3), np.float32), np.zeros((3, 3), np.float32)
     assert VITERBI(empty, moves).tags.shape == (2, 0)
@@ -95,6 +110,7 @@ def test_portable():
     def every(emissions, transitions, *rest):
         path = crf.viterbi(emissions, transitions, *rest)
         likelihood = crf.log_likelihood(emissions, transitions, path.tags, *rest)
+        likelihood += crf.log_likelihood(emissions, transitions, path.tags, *rest, moderate=True)
         return path, likelihood, crf.marginals(emissions, transitions, *rest)
 
     assert_portable(every, *problem(5))

@@ -115,6 +115,7 @@ def loss(params: Any, network: Network, features: Array, tags: Array, key: Array
     """
     emissions, transitions = _scores(network, params, features, key)
     emissions += _MARGIN * (tags[..., None] != jnp.arange(len(transitions))[None, None])
-    return (
-        -crf.log_likelihood(emissions, transitions, tags, start=transitions[-1]).sum() / tags.size
+    likelihood = crf.log_likelihood(
+        emissions, transitions, tags, start=transitions[-1], moderate=True
     )
+    return -likelihood.sum() / tags.size
