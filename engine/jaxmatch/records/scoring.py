@@ -22,22 +22,22 @@ if TYPE_CHECKING:
     from jaxmatch.labels.encoder import Encoder
 
 # Chosen by scripts/fit_record_weights.py on model-labelled text: with a tagger, and without.
-BIAS = (3.5, 3.0)
+BIAS = (3.4, 3.0)
 PENALTIES = {
-    "place lacking": (1.0, 3.2),
-    "place replaced": (5.3, 3.3),
+    "place lacking": (0.5, 3.2),
+    "place replaced": (5.4, 3.3),
     "head replaced": (0.5, 0.5),
-    "mark lacking": (1.5, 1.7),
+    "mark lacking": (1.0, 1.7),
     "mark replaced": (0.5, 0.6),
-    "action replaced": (5.4, 4.5),
-    "object lacking": (2.4, 3.7),
-    "nothing found": (2.4, 2.2),
-    "object swapped": (1.8, 1.4),
+    "action replaced": (5.3, 4.5),
+    "object lacking": (2.5, 3.7),
+    "nothing found": (2.6, 2.2),
+    "object swapped": (1.4, 1.4),
     "phrase swapped": (0.7, 1.7),
     "slot swapped": (1.5, 1.2),
-    "known swapped": (0.9, 0.7),
+    "known swapped": (1.1, 0.7),
     "copy swapped": (1.5, 1.5),
-    "verb swapped": (0.7, 1.3),
+    "verb swapped": (0.5, 1.3),
 }
 WORDING_SHARE = 0.2
 # Encoder cosines from which different words begin to count as the same, and count fully.
