@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.synced
 
-.PHONY: demo test lint format peers bench quality
+.PHONY: demo test lint format peers bench gpu quality
 
 demo: $(READY)
 	$(BIN)/jaxmatch process examples/process/orders
@@ -28,6 +28,15 @@ peers: $(READY)
 
 bench: $(READY)
 	$(BIN)/pytest -q bench --benchmark-quiet
+
+# On a machine with an NVIDIA card: the kernels' tests, then their answers and times beside PyTorch.
+gpu: $(READY)
+	$(BIN)/uv sync --quiet --frozen --inexact --extra cuda
+	$(BIN)/pip install torch pykeen pytorch-crf sentence-transformers
+	$(BIN)/jaxmatch bench --device gpu -o gpu.json -o gpu.html
+	$(BIN)/python -c "import torch; assert torch.cuda.is_available(), 'this PyTorch has no CUDA'"
+	$(BIN)/pytest -q tests/kernels
+	$(BIN)/pytest -q bench/test_kernels.py --benchmark-quiet
 
 quality: $(READY)
 	for table in bench/quality_*.py; do $(BIN)/python -m bench.$$(basename $$table .py) || exit; done

@@ -11,6 +11,7 @@ from jaxmatch_kernels.native import native
 from jaxmatch_kernels.packed_forest import PackedForest
 
 _FEW_CLASSES = 4
+_FEW_ROWS = 8
 
 uncounted = native(_nrt=False)
 """For short inner functions that allocate nothing: counting references outweighs their work."""
@@ -30,6 +31,10 @@ def _predict(arrays: tuple[np.ndarray, ...], x: np.ndarray, missing: bool) -> np
     forest = PackedForest(*arrays)
     rows, classes = len(x), forest.votes.shape[1]
     out = np.zeros((rows, classes), np.float64)
+    if rows < _FEW_ROWS and not missing:
+        for row in range(rows):
+            _across_trees(forest, x[row], forest.roots.copy(), out[row])
+        return out
     leaf, moving = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
     everyone = places(np.ones(rows, np.bool_))
     for tree in range(len(forest.roots) if rows else 0):
@@ -87,6 +92,22 @@ def all_finite(x: np.ndarray) -> bool:
     for i in range(np.uint64(len(bits))):
         largest = max(largest, np.uint32(bits[i] & 0x7FFFFFFF))
     return bool(largest < 0x7F800000)
+
+
+@uncounted
+def _across_trees(forest: PackedForest, row: np.ndarray, leaf: np.ndarray, out: np.ndarray) -> None:
+    """One row has no other to overlap its steps with, so it goes down all trees together."""
+    feature, threshold, left = forest.feature, forest.threshold, forest.left
+    moved = True
+    while moved:
+        moved = False
+        for tree in range(np.uint64(len(leaf))):
+            node = leaf[tree]
+            leaf[tree] = left[node] + np.uint32(row[feature[node]] > threshold[node])
+            moved |= left[node] != node
+    for tree in range(len(leaf)):
+        for k in range(len(out)):
+            out[k] += np.float64(forest.weights[tree]) * forest.votes[forest.vote[leaf[tree]], k]
 
 
 @uncounted

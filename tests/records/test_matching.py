@@ -212,3 +212,17 @@ def test_a_plan_for_several_people(match, cell, record):
 def test_a_plan_of_endless_items_is_refused(match):
     with pytest.raises(InputError, match="row 1: over the limit of 200 items"):
         match(["检查3号道岔；" * 201], ["检查3号道岔"])
+
+
+@pytest.mark.parametrize(
+    ("record", "lowest"),
+    [
+        ("Tested the alarm on pump 4 in the Eastfield plant", "same_marks"),
+        ("Could not test the alarm on pump 3 in the Eastfield plant", "done"),
+        ("Cleaned the alarm on pump 3 in the Eastfield plant", "same_action"),
+    ],
+)
+def test_evidence_says_what_differs(match, record, lowest):
+    [found] = match(["Test the alarm on pump 3 in the Eastfield plant"], [record], top_k=1)
+    assert found.evidence[lowest] < 0.5 < found.evidence["same_object"]
+    assert found.evidence["done"] == (lowest != "done")

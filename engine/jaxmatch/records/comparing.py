@@ -35,10 +35,7 @@ COMPARISON = np.dtype(
         ("object_lacking", np.float32),
         ("object_replaced", np.float32),
         ("phrase_lacking", np.float32),  # The same share for the worst unbroken phrase.
-        (
-            "object_opposed",
-            np.float32,
-        ),  # Each has a thing that the word list knows, and they differ.
+        ("object_opposed", np.float32),  # Each has another thing that the word list knows.
         ("object_spare", np.float32),  # The share of the record's object that the plan lacks.
         # For texts that are compared whole: the share of marks found, or -1 if there are none; how
         # far the two end alike; and how far the plan is a bare name or a description, not a task.

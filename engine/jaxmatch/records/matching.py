@@ -15,7 +15,7 @@ from jaxmatch.labels.encoder import Encoder, choose_encoder
 from jaxmatch.records.evidence import Examiner, Pairs
 from jaxmatch.records.paper import paper_scores
 from jaxmatch.records.plans import Plans, Roster, read_plans
-from jaxmatch.records.scoring import contested, encoder_likeness, score
+from jaxmatch.records.scoring import agreements, contested, encoder_likeness, score
 from jaxmatch.records.segmenting import batches
 from jaxmatch.records.settings import DATE_ORDERS, RecordSettings
 from jaxmatch.records.sheets import Sheet, claimed_rows, read_sheets
@@ -114,7 +114,8 @@ def match_records(
         planned.entities,
         logged.entities,
         rows.take(listed),
-        _evidence(items, logged, pairs, listed),
+        _evidence(items, logged, pairs, listed)
+        | (agreements(pairs.comparison[listed]) if method == "auto" else {}),
         sure[listed],
         method=method,
         encoder=model.name if model else "none",

@@ -91,6 +91,21 @@ def score(
     return np.where(comparison["denied"], WORDING_SHARE * cosines, scores).astype(np.float32)
 
 
+def agreements(comparison: np.ndarray) -> dict[str, np.ndarray]:
+    """The comparison as a person reads it: from 0 to 1, how much of the plan's part is there."""
+
+    def without(*faults: str) -> np.ndarray:
+        return (1 - np.max([comparison[name] for name in faults], 0)).clip(0, 1)
+
+    return {
+        "same_place": without("place_lacking", "place_replaced", "head_replaced"),
+        "same_action": without("action_lacking", "action_replaced"),
+        "same_object": without("object_lacking"),
+        "same_marks": without("mark_lacking", "mark_replaced"),
+        "done": 1 - comparison["denied"].astype(np.float32),
+    }
+
+
 def contested(scores: np.ndarray, tasks: np.ndarray, sure: np.ndarray) -> np.ndarray:
     """Scores lowered by how much better the same task of a record fits another plan item.
 

@@ -212,9 +212,7 @@ def read_side(
     if "" in ids:
         raise InputError(f"{table.place(ids.index(''))}: the id is empty")
     if "" in texts:
-        warn(
-            f"{table.place(texts.index(''))}: no text to match, in {texts.count(''):,} rows in all"
-        )
+        warn(f"{table.place(texts.index(''))}: no text to match (such rows: {texts.count(''):,})")
     if len(set(ids)) < len(ids):
         twice = next(each for each, count in Counter(ids).items() if count > 1)
         again = ids.index(twice, ids.index(twice) + 1)

@@ -5,7 +5,14 @@ from jaxmatch.records.sheets import Sheet
 from jaxmatch.report.matches import Earlier, Matches, table, title_of
 from jaxmatch.report.page import Page, counted
 
-MEANINGS = {"wording": "How alike the two texts are written"}
+MEANINGS = {
+    "wording": "How alike the two texts are written",
+    "same_place": "How much of the plan's place the record names",
+    "same_action": "Whether the record tells of the same kind of work",
+    "same_object": "How much of the thing worked on the record names",
+    "same_marks": "Whether numbers, letters and directions agree",
+    "done": "0 if the record says that the work was not done, or is only intended",
+}
 AS_MATCHED = "As matched: decisions count once the command is run again with them."
 
 
