@@ -90,6 +90,20 @@ def load_some(_: Any, array: Any, at: Any, count: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start to bring array[at] into the second-level cache."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        given = [_address(context, builder, signature, args), _INDEX(0), _INDEX(2), _INDEX(1)]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given
+        )
+
+    return types.void(array, types.intp), build
+
+
+@intrinsic
 def splat(_: Any, array: Any, at: Any) -> Any:
     """array[at] in every lane."""
 

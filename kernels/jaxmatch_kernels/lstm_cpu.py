@@ -20,6 +20,7 @@ from jaxmatch_kernels.lanes import (
     maximum,
     minimum,
     multiply,
+    prefetch,
     splat,
     store,
 )
@@ -126,21 +127,23 @@ def bilstm_into(net: Folded, indices: np.ndarray, offsets: np.ndarray, states: n
                 if step >= cuts[row + 1] - cuts[row]:
                     continue
                 at = cuts[row + 1] - 1 - step if side else cuts[row] + step
-                for n in range(indices.shape[1]):
-                    first = side * (len(table) // 2) + indices[at, n] * width
-                    for gate in range(0, width if indices[at, n] else 0, LANES):
-                        summed = add(load(gates, row * width + gate), load(table, first + gate))
-                        store(gates, row * width + gate, summed)
-                kept = fill(not masked[at])
+                kept, ahead = fill(not masked[at]), min(max(at + 1 - 2 * side, 0), size - 1)
                 for unit in range(0, hidden, LANES):
                     gate, cell = row * width + unit, row * hidden + unit
-                    new = multiply(
-                        _sigmoid(load(gates, gate)), _tanh(load(gates, gate + 2 * hidden))
-                    )
-                    c = multiply(
-                        fused(_sigmoid(load(gates, gate + hidden)), load(cells, cell), new), kept
-                    )
-                    h = multiply(_sigmoid(load(gates, gate + 3 * hidden)), _tanh(c))
+                    i, f = load(gates, gate), load(gates, gate + hidden)
+                    g, o = load(gates, gate + 2 * hidden), load(gates, gate + 3 * hidden)
+                    for n in range(indices.shape[1]):
+                        given = side * (len(table) // 2) + indices[at, n] * width + unit
+                        i, f = add(i, load(table, given)), add(f, load(table, given + hidden))
+                        g = add(g, load(table, given + 2 * hidden))
+                        o = add(o, load(table, given + 3 * hidden))
+                        # Rare rows lie in main memory, and the next step's are known already.
+                        soon = side * (len(table) // 2) + indices[ahead, n] * width + 4 * unit
+                        for line in range(4):
+                            prefetch(table, soon + line * LANES)
+                    new = multiply(_sigmoid(i), _tanh(g))
+                    c = multiply(fused(_sigmoid(f), load(cells, cell), new), kept)
+                    h = multiply(_sigmoid(o), _tanh(c))
                     store(cells, cell, c)
                     store(rows, cell, h)
                     store(flat, (2 * at + side) * hidden + unit, h)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import pairwise, repeat
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -188,14 +188,12 @@ class Tagger:
         starts, ends, kinds = self.find(stream).T
         firsts = np.searchsorted(starts, stream.offsets)
         origin = np.repeat(stream.offsets[:-1], np.diff(firsts))
-        names = map(self.types.__getitem__, kinds.tolist())
-        spans = list(
-            map(
-                tuple.__new__,
-                repeat(Span),
-                zip((starts - origin).tolist(), (ends - origin).tolist(), names, strict=True),
-            )
-        )
+        # Equal spans share one object, which spares the garbage collector most of its work.
+        keys = ((starts - origin) * (MAX_LINE + 1) + ends - origin) * len(self.types) + kinds
+        _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+        rows = np.stack([starts - origin, ends - origin, kinds], 1)[first].tolist()
+        distinct = [Span(start, end, self.types[kind]) for start, end, kind in rows]
+        spans = list(map(distinct.__getitem__, which.tolist()))
         grouped = (spans[first:last] for first, last in pairwise(firsts.tolist()))
         return list(map(Sentence, texts, grouped))
 
