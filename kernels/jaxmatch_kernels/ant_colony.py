@@ -160,9 +160,9 @@ def choose(
     rows, width = pheromone.shape
     ants = choices.shape[1]
     weights = np.empty(width, np.float32)
-    # Floats that are not negative order as their bits do, and an integer maximum vectorises.
+    # Floats that are not negative order as their bits do, and an integer maximum has no branch.
     ranks = weights.view(np.int32)
-    running = np.full(width + _STRIDE, np.inf, np.float32)
+    running = np.full(width + _STRIDE + 1, np.inf, np.float32)
     marks = np.empty(ants, np.float32)
     for row in range(rows):
         if alpha == 1:
@@ -172,14 +172,15 @@ def choose(
             for slot in range(width):
                 weights[slot] = pheromone[row, slot] ** alpha * attraction[row, slot]
         total, top, used = np.float32(0), 0, 0
+        # Each addition waits for the last, which leaves room for the rest.
         for slot in range(width):
+            total += weights[slot]
+            running[slot] = total
             top = max(top, np.int64(ranks[slot]) << 32 | width - slot)
             used += ranks[slot] > 0
         best = width - (top & 0xFFFFFFFF)
-        for slot in range(used):
-            total += weights[slot]
-            running[slot] = total
-        running[max(used - 1, 0) : used + _STRIDE] = np.inf
+        for slot in range(_STRIDE + 1):
+            running[np.uint64(max(used - 1, 0) + slot)] = np.inf
         base = _mix(np.uint32(stream ^ _mix(np.uint32(first + row))))
         stretch = total / (np.float32(1) - greed)
         for ant in range(ants):

@@ -20,7 +20,7 @@ from jaxmatch.records.segmenting import batches
 from jaxmatch.records.settings import DATE_ORDERS, RecordSettings
 from jaxmatch.records.sheets import Sheet, claimed_rows, read_sheets
 from jaxmatch.records.summary import Summary
-from jaxmatch.records.tagging.tagger import BATCH_CHARACTERS, Tagger
+from jaxmatch.records.tagging.tagger import Tagger
 from jaxmatch.records.tasks import ROLES
 from jaxmatch.records.wording import Wording
 from jaxmatch.runtime.devices import using
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 # HowNet calls whole families of words alike, so only its highest scores show synonyms.
 HOWNET_SYNONYMS = 0.95
+BATCH_CHARACTERS = 120_000
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,9 +1,11 @@
 """Many texts as one stream of folded characters and dictionary words, with offsets kept."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -73,7 +75,7 @@ def distinct_codes(codes: np.ndarray) -> tuple[list[str], np.ndarray]:
 
 def numbered(values: Sequence[Any]) -> tuple[np.ndarray, list[Any]]:
     """Each value's number, and the distinct values in order of first appearance."""
-    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    numbers: dict[Any, int] = defaultdict(count().__next__)
     return np.fromiter(map(numbers.__getitem__, values), np.int32, len(values)), list(numbers)
 
 

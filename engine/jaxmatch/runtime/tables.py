@@ -20,7 +20,9 @@ from jaxmatch.runtime.text import read_bytes, read_text
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".parquet", *WORKBOOKS)
 TITLE_ROWS = 30
-_TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "合计", "总计", "小计"])
+_FENCE = "```"
+_TOTALS = ("total", "totals", "subtotal", "grand total", "合计", "总计", "小计")
+_FOOTERS = {_FENCE, *(word + colon for word in _TOTALS for colon in ("", ":", "："))}
 
 Rows = Iterator[tuple[int, Sequence[str]]]
 
@@ -104,28 +106,28 @@ def _collect(
     for place in found.values():
         if header.count(header[place]) > 1:
             raise InputError(f"{origin}: two columns are headed {header[place]!r}")
-    width = len(header)
-    columns: list[list[str]] = [[] for _ in header]
-    lines = []
-    first, needed = min(found.values()), [found[name] for name in required]
+    width, first, needed = len(header), min(found.values()), [found[name] for name in required]
+    heading, flat, lines = header[first], list[str](), []
     for line, cells in rows:
-        # Pasted and printed tables repeat their header, and some headers are two rows high.
-        repeated = cells[first : first + 1] == header[first : first + 1] and all(
-            cells[at : at + 1] == header[at : at + 1] for at in found.values()
-        )
-        if not any(cells) or (repeated and (len(found) > 1 or cells == header)):
+        if not any(cells):
             continue
-        if _is_footer(cells, needed):
+        if len(cells) != width:
+            if any(cells[width:]):
+                raise InputError(
+                    f"{origin}, row {line}: {len(cells)} cells under {width} headings; "
+                    "put quotes around a cell that holds the delimiter"
+                )
+            cells = [*cells, *[""] * width][:width]
+        # Pasted and printed tables repeat their header, and some headers are two rows high.
+        repeated = cells[first] == heading and all(cells[at] == header[at] for at in found.values())
+        if repeated and (len(found) > 1 or cells == header):
+            continue
+        if cells[0].casefold() in _FOOTERS and _is_footer(cells, needed):
             warn(f"{origin}, row {line}: {cells[0]!r} opens no row of data; left out")
             continue
-        if any(cells[width:]):
-            raise InputError(
-                f"{origin}, row {line}: {len(cells)} cells under {width} headings; "
-                "put quotes around a cell that holds the delimiter"
-            )
         lines.append(line)
-        for column, cell in zip(columns, [*cells, *[""] * (width - len(cells))], strict=False):
-            column.append(cell)
+        flat += cells
+    columns = [flat[at::width] for at in range(width)]
     named = {name: columns[place] for name, place in found.items()}
     others = {h: columns[i] for i, h in enumerate(header) if h and i not in found.values()}
     return Table(origin, named, others, lines)
@@ -133,9 +135,7 @@ def _collect(
 
 def _is_footer(cells: Sequence[str], needed: Iterable[int]) -> bool:
     """A row of totals lacks a cell that data needs; a chat's code fence holds nothing else."""
-    if cells[0].casefold().strip(":： ") in _TOTALS:
-        return not all(at < len(cells) and cells[at] for at in needed)
-    return cells[0] == "```" and not any(cells[1:])
+    return not any(cells[1:]) if cells[0] == _FENCE else not all(cells[at] for at in needed)
 
 
 def _readings(path: StrPath, encoding: str | None) -> Iterator[Rows]:
@@ -245,7 +245,8 @@ def _memory_rows(source: Any) -> Rows:
 
 
 def _text_rows(rows: Iterable[Iterable[Any]], start: int = 1) -> Rows:
-    return ((line, [_cell(value) for value in row]) for line, row in enumerate(rows, start))
+    for line, row in enumerate(rows, start):
+        yield line, [each.strip() if type(each) is str else _cell(each) for each in row]
 
 
 def _cell(value: Any) -> str:

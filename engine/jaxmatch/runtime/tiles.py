@@ -4,10 +4,11 @@ XLA runs a loop of small steps on one core, while a jitted call and a `nogil` nu
 release the GIL. So cache-sized tiles on plain threads beat one large call.
 """
 
+import os
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from contextvars import ContextVar, copy_context
 from functools import lru_cache
@@ -26,6 +27,9 @@ Result = TypeVar("Result")
 ACCELERATOR_FACTOR = 64
 
 _in_worker: ContextVar[bool] = ContextVar("in_worker", default=False)
+# New threads take a millisecond or two to spread over the cores, so they are kept for later calls.
+# A forked child has none of them.
+_idle_pools: dict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -55,7 +59,11 @@ def spread(
         with jax.default_device(device) if jax and device else nullcontext():
             return work(item)
 
-    pool = ThreadPoolExecutor(workers, "jaxmatch")
+    idle = _idle_pools[os.getpid(), workers]
+    try:
+        pool = idle.pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(workers, "jaxmatch")
     pending: deque[Future[Result]] = deque()
     try:
         for item in chain(first, remaining):
@@ -65,7 +73,8 @@ def spread(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in pending if not future.cancel()])
+        idle.append(pool)
 
 
 def map_tiles(

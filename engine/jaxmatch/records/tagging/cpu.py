@@ -1,11 +1,13 @@
 """The network's forward pass on a CPU, through the numba twins of its kernels."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from jaxmatch.records.tagging.features import TEXT_FEATURES
 from jaxmatch.records.tagging.spans import allowed_transitions
+from jaxmatch.runtime.tiles import spread
 from jaxmatch_kernels.crf_cpu import viterbi_into
 from jaxmatch_kernels.lstm_cpu import (
     ROWS,
@@ -20,6 +22,7 @@ from jaxmatch_kernels.native import native
 
 # Characters in one go: enough to keep the six runs even, few enough for the cache.
 _CHUNK = 8192
+_SHARE = 16 * _CHUNK
 
 
 class Layers(NamedTuple):
@@ -32,7 +35,7 @@ class Layers(NamedTuple):
 
 
 def layers(params: Any, types: int) -> Layers:
-    """`Network`'s parameters, laid out for `best_tags`."""
+    """`Network`'s parameters, laid out for `tag_stream`."""
     inputs, recurrent, bias = (params["lstm"][name] for name in ("inputs", "recurrent", "bias"))
     text, shape = params["text"], params["shape"]
     vectors = np.zeros((len(text) + len(shape), inputs.shape[1]), np.float32)
@@ -49,25 +52,29 @@ def layers(params: Any, types: int) -> Layers:
     return Layers(lstm, len(text), output, *chain)
 
 
-@native
-def best_tags(net: Layers, features: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def tag_stream(net: Layers, features: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """[characters] the best legal tags of a stream, with O at its breaks."""
-    tags, first = np.zeros(len(features), np.int32), 0
+    tags = np.zeros(len(features), np.int32)
+    cuts = np.searchsorted(offsets, np.arange(0, len(features), _SHARE)).tolist()
+    shares = (offsets[first : last + 1] for first, last in pairwise([*cuts, len(offsets) - 1]))
+    list(spread(lambda share: _tag_into(net, features, share, tags), shares))
+    return tags
+
+
+@native
+def _tag_into(net: Layers, features: np.ndarray, offsets: np.ndarray, tags: np.ndarray) -> None:
+    first = 0
     length, score = np.empty(1, np.int32), np.empty(1, np.float32)
     while first < len(offsets) - 1:
         last = min(np.searchsorted(offsets, offsets[first] + _CHUNK), len(offsets) - 1)
-        chunk, bounds = (
-            slice(offsets[first], offsets[last]),
-            offsets[first : last + 1] - offsets[first],
-        )
-        emissions = _emissions(net, features[chunk], bounds)
+        bounds = offsets[first : last + 1] - offsets[first]
+        emissions = _emissions(net, features[offsets[first] : offsets[last]], bounds)
         for n in range(last - first):
             length[0] = bounds[n + 1] - bounds[n] - 1
             own = emissions[bounds[n] : bounds[n + 1] - 1].reshape(1, length[0], len(net.start))
             out = tags[offsets[first + n] :][: length[0]].reshape(1, length[0])
             viterbi_into(own, net.transitions, length, net.start, net.end, out, score)
         first = last
-    return tags
 
 
 @native

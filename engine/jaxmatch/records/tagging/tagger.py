@@ -121,7 +121,7 @@ class Tagger:
         """[spans, 3] rows of start and end in the stream, and number in `types`."""
         rows = features(stream, self.vocabulary)
         if on_cpu():
-            tags = cpu.best_tags(self._layers, rows, stream.offsets)
+            tags = cpu.tag_stream(self._layers, rows, stream.offsets)
         else:
             from jaxmatch.records.tagging.network import tag_stream
 
