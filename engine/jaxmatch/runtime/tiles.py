@@ -4,11 +4,10 @@ XLA runs a loop of small steps on one core, while a jitted call and a `nogil` nu
 release the GIL. So cache-sized tiles on plain threads beat one large call.
 """
 
-import os
 import sys
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from contextvars import ContextVar, copy_context
 from functools import lru_cache
@@ -27,9 +26,6 @@ Result = TypeVar("Result")
 ACCELERATOR_FACTOR = 64
 
 _in_worker: ContextVar[bool] = ContextVar("in_worker", default=False)
-# New threads take a millisecond or two to spread over the cores, so they are kept for later calls.
-# A forked child has none of them.
-_idle_pools: dict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -59,11 +55,7 @@ def spread(
         with jax.default_device(device) if jax and device else nullcontext():
             return work(item)
 
-    idle = _idle_pools[os.getpid(), workers]
-    try:
-        pool = idle.pop()
-    except IndexError:
-        pool = ThreadPoolExecutor(workers, "jaxmatch")
+    pool = ThreadPoolExecutor(workers, "jaxmatch")
     pending: deque[Future[Result]] = deque()
     try:
         for item in chain(first, remaining):
@@ -73,8 +65,7 @@ def spread(
         while pending:
             yield pending.popleft().result()
     finally:
-        wait([future for future in pending if not future.cancel()])
-        idle.append(pool)
+        pool.shutdown(cancel_futures=True)
 
 
 def map_tiles(
