@@ -70,7 +70,7 @@ def test_an_absent_device_is_refused_and_earlier_output_kept(cli, saved):
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        (("-o", "x.csv"), ".json or .html"),
+        (("-o", "x.csv"), ".json, .html"),
         (("-o", "no/x.json"), "not exist"),
         (("--scale", "nan"), "scale"),
     ],
