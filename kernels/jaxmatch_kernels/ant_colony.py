@@ -18,6 +18,8 @@ from jaxmatch_kernels.native import native
 Mapper = Callable[[Callable[[slice], None], list[slice]], Iterable[None]]
 
 _TILE_CELLS = 1 << 19
+# Fewer concepts are done before a thread has started.
+_SHARED_ROWS = 4096
 _STRIDE = 8
 # Evaporation stops here: no candidate is ruled out for good, and no float goes subnormal.
 _LEAST_PHEROMONE = np.float32(1e-3)
@@ -103,7 +105,7 @@ def iterate(
         update_pheromone(pheromone[rows], closeness[rows], choices[rows], keep, deposit)
 
     count, width = pheromone.shape
-    tiles = 2 * -(-count * width // (2 * _TILE_CELLS))
+    tiles = 2 * -(-count * width // (2 * _TILE_CELLS)) if count >= _SHARED_ROWS else 1
     step = -(-count // max(tiles, 1)) or 1
     list(mapper(tile, [slice(first, first + step) for first in range(0, count, step)]))
 

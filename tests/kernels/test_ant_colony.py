@@ -53,6 +53,7 @@ def test_threads_and_tiles_do_not_change_the_result(monkeypatch):
 
     alone = run(7, map)
     monkeypatch.setattr(ant_colony, "_TILE_CELLS", 100)
+    monkeypatch.setattr(ant_colony, "_SHARED_ROWS", 1)
     with ThreadPoolExecutor(5) as pool:
         np.testing.assert_array_equal(run(7, pool.map), alone)
     assert (run(8, map) != alone).any()
