@@ -50,6 +50,11 @@ def _spread(builder: Any, value: Any) -> Any:
     return _shuffle(builder, builder.insert_element(empty, value, _INDEX(0)), [0] * LANES)
 
 
+def _call(builder: Any, name: str, returns: Any, given: list[Any]) -> Any:
+    kind = ir.FunctionType(returns, [each.type for each in given])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
+
+
 def _larger(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
@@ -82,9 +87,7 @@ def load_some(_: Any, array: Any, at: Any, count: Any) -> Any:
         lanes = ir.Constant(ir.VectorType(_INDEX, LANES), list(range(LANES)))
         mask = builder.icmp_signed("<", lanes, _spread(builder, builder.trunc(args[2], _INDEX)))
         given = [_address(context, builder, signature, args), _INDEX(4), mask, _VECTOR(None)]
-        kind = ir.FunctionType(_VECTOR, [each.type for each in given])
-        name = f"llvm.masked.load.v{LANES}f32.p0"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
+        return _call(builder, f"llvm.masked.load.v{LANES}f32.p0", _VECTOR, given)
 
     return _lanes(array, types.intp, types.intp), build
 
@@ -95,10 +98,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         given = [_address(context, builder, signature, args), _INDEX(0), _INDEX(2), _INDEX(1)]
-        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given
-        )
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), given)
 
     return types.void(array, types.intp), build
 

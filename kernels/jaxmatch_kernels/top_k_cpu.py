@@ -65,8 +65,7 @@ def _scan(queries: np.ndarray, items: np.ndarray, first: int, heaps: np.ndarray)
             score[0] = _product(queries[query], items[item])
             spoiled |= not np.isfinite(score[0])
             if score[0] > bars[query]:
-                key = _flip(bits[0]) << 32 | MOST_ITEMS - 1 - (first + item)
-                bar_bits[query] = _replace_worst(heaps, query, key)
+                bar_bits[query] = _replace_worst(heaps, query, _key(bits[0], first + item))
     return not spoiled
 
 
@@ -93,8 +92,7 @@ def _search(panels: np.ndarray, items: np.ndarray, first: int, heaps: np.ndarray
                 hits &= hits - 1
                 for row in range(min(ROWS, len(items) - item)):
                     if scores[row * LANES + lane] > bars[panel + lane]:
-                        place = MOST_ITEMS - 1 - (first + item + row)
-                        key = _flip(bits[row * LANES + lane]) << 32 | place
+                        key = _key(bits[row * LANES + lane], first + item + row)
                         bar_bits[panel + lane] = _replace_worst(heaps, panel + lane, key)
     return _above(spoiled, fill(0)) == 0
 
@@ -110,6 +108,11 @@ def _lowest_bit(_: Any, bits: Any) -> Any:
 def _flip(bits: Any) -> Any:
     """A float's bits as an integer in the float's order, and back again."""
     return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
+@native
+def _key(score_bits: int, item: int) -> int:
+    return _flip(score_bits) << 32 | MOST_ITEMS - 1 - item
 
 
 @native

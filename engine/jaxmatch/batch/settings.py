@@ -34,11 +34,12 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 
 
 def _number(text: str) -> float:
-    return float(text.replace(",", "."))  # No option reaches 1,000, so a comma is a decimal one.
+    # No option reaches 1,000, so a comma is a decimal one.
+    return float(normalize("NFKC", text).replace(",", "."))
 
 
 def _whole(text: str) -> int:
-    if not re.fullmatch(r"\d{1,9}([.,]0{1,2})?", text):
+    if not re.fullmatch(r"\d{1,9}([.,]0{1,2})?", normalize("NFKC", text)):
         raise ValueError
     return int(_number(text))
 
@@ -65,7 +66,7 @@ def parse_options(cells: Mapping[str, str], folder: Path) -> dict[str, Any]:
             raise InputError(f"there is no option {name!r}; choose from {', '.join(OPTIONS)}")
         parse, form = _FORMS.get(name, (str, ""))
         try:
-            options[name] = parse(normalize("NFKC", text) if parse in (_number, _whole) else text)
+            options[name] = parse(text)
         except (ValueError, KeyError) as error:
             raise InputError(f"{name} must be {form}, not {text!r}") from error
         if name in _PATHS and text not in _PATHS[name]:

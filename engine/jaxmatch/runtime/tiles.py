@@ -48,7 +48,7 @@ def spread(
         return
     # JAX keeps the default device per thread.
     jax = sys.modules.get("jax")
-    device = jax.config.jax_default_device if hasattr(jax, "default_device") and jax else None
+    device = jax.default_device.value if hasattr(jax, "default_device") and jax else None
 
     def run(item: Item) -> Result:
         _in_worker.set(True)

@@ -7,7 +7,7 @@ unseen one ends. Short entities stay, since what they are often depends on their
 import numpy as np
 
 from jaxmatch.records.tagging.spans import from_tags
-from jaxmatch.runtime.runs import runs
+from jaxmatch.runtime.runs import run_offsets, runs
 
 SHORTEST = 4
 SWAPPED, CROSSED = 0.4, 0.3
@@ -25,7 +25,7 @@ def remix(
     spans = from_tags(tags, types)
     starts, ends, kinds = spans[spans[:, 1] - spans[:, 0] >= SHORTEST].T
     by_kind, counts = np.argsort(kinds, kind="stable"), np.bincount(kinds)
-    donors = by_kind[(np.cumsum(counts) - counts)[kinds] + random.integers(counts[kinds])]
+    donors = by_kind[run_offsets(counts)[kinds] + random.integers(counts[kinds])]
 
     def inner_cuts(which: np.ndarray | slice) -> np.ndarray:
         """A word's start inside each entity, or else the entity's end."""

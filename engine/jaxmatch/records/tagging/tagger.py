@@ -188,10 +188,11 @@ class Tagger:
         starts, ends, kinds = self.find(stream).T
         firsts = np.searchsorted(starts, stream.offsets)
         origin = np.repeat(stream.offsets[:-1], np.diff(firsts))
-        # Equal spans share one object, which spares the garbage collector most of its work.
-        keys = ((starts - origin) * (MAX_LINE + 1) + ends - origin) * len(self.types) + kinds
+        starts, ends = starts - origin, ends - origin
+        # Equal spans share one object, so that full garbage collections come less often.
+        keys = (starts * (MAX_LINE + 1) + ends) * len(self.types) + kinds
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        rows = np.stack([starts - origin, ends - origin, kinds], 1)[first].tolist()
+        rows = np.stack([starts, ends, kinds], 1)[first].tolist()
         distinct = [Span(start, end, self.types[kind]) for start, end, kind in rows]
         spans = list(map(distinct.__getitem__, which.tolist()))
         grouped = (spans[first:last] for first, last in pairwise(firsts.tolist()))
